@@ -1,0 +1,7 @@
+"""Measure how different networks are, and benchmark those measures on random-graph ensembles."""
+
+import lazy_loader
+
+# The public names are listed in __init__.pyi and imported on first use, so that a command pays
+# only for the libraries that it needs.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,33 @@
+"""Array types, and the few array operations that several layers share."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+T = TypeVar("T")
+
+
+def read_only(value: T) -> T:
+    """Lock an array, or a tuple's arrays, so that no user of it can change it for the others."""
+    for item in value if isinstance(value, tuple) else (value,):
+        if isinstance(item, np.ndarray):
+            item.setflags(write=False)
+    return value
+
+
+def run_starts(ordered: Array) -> NDArray[np.bool_]:
+    """Mark the first of each run of equal values."""
+    starts = np.ones(len(ordered), dtype=bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
+    return starts
+
+
+def distinct(values: Array) -> Array:
+    """The sorted distinct values. `np.unique` hashes integers, which is many times slower."""
+    ordered = np.sort(values, axis=None)
+    return ordered[run_starts(ordered)]

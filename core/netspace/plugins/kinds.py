@@ -1,0 +1,112 @@
+"""Kinds of descriptor: how descriptors of different graphs are lined up for a metric.
+
+Each function takes two or more descriptors and returns one row for each, all of one shape, and
+the weight of each column where columns differ in weight. A kind that is not listed here is a
+plugin's own: its descriptors reach its metric as they are.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from netspace.arrays import Array, Floats, Ints, distinct, read_only
+from netspace.errors import Undefined
+from netspace.graph import Graph
+
+Matched = tuple[Sequence[Array], Floats | None]
+
+ARRAY_KINDS = ("vector", "sequence", "matrix", "histogram")
+"""Kinds whose metrics are called as `metric(a, b)`."""
+WEIGHTED_KINDS = ("density", "edges")
+"""Kinds whose metrics are called as `metric(a, b, weights)`."""
+ALIGNED_KINDS = ("matrix", "edges")
+
+
+class Histogram(NamedTuple):
+    """The mass in each occupied bin. The bins are distinct integers, ascending."""
+
+    bins: Ints
+    masses: Floats
+
+    @classmethod
+    def of(cls, observations: Ints) -> "Histogram":
+        """The share of the observations that take each value."""
+        bins, counts = np.unique(observations, return_counts=True)
+        return cls(bins, counts / len(observations))
+
+
+class Density(NamedTuple):
+    """A function's values at the nodes of a quadrature rule, and that rule's weights."""
+
+    values: Floats
+    weights: Floats
+
+
+def _pad(values: Sequence[Any], *, in_front: bool) -> Matched:
+    arrays = [np.ravel(value) for value in values]
+    length = max(map(len, arrays))
+
+    def padded(array: Array) -> Array:
+        zeros = np.zeros(length - len(array))
+        return np.concatenate([zeros, array] if in_front else [array, zeros])
+
+    return [array if len(array) == length else padded(array) for array in arrays], None
+
+
+def _match_matrices(values: Sequence[Array]) -> Matched:
+    if any(value.shape != values[0].shape for value in values):
+        raise Undefined("the graphs have different numbers of nodes")
+    return values, None
+
+
+def _match_histograms(values: Sequence[tuple[Ints, Floats]], spare: int = 0) -> Matched:
+    union = distinct(np.concatenate([bins for bins, _ in values]))
+    rows = np.zeros((len(values), len(union) + spare))
+    for row, (bins, masses) in zip(rows, values, strict=True):
+        row[union.searchsorted(bins)] = masses
+    return list(rows), None
+
+
+def _match_densities(values: Sequence[Density]) -> Matched:
+    return [density for density, _ in values], values[0][1]
+
+
+_IN_FIRST, _IN_SECOND = read_only((np.array([1.0, 1, 0, 0]), np.array([1.0, 0, 1, 0])))
+
+
+def _match_edges(graphs: Sequence[Graph]) -> Matched:
+    """The adjacency matrices' distinct entries, weighted by how many ordered pairs hold each."""
+    if any(graph.directed for graph in graphs):
+        graphs = [graph.as_directed() for graph in graphs]
+    a, b, *_ = graphs
+    pairs, copies = a.n * (a.n - 1), 1.0 if a.directed else 2.0
+    if len(graphs) == 2 and not (a.weighted or b.weighted):
+        merged = np.concatenate([a.codes, b.codes])
+        merged.sort(kind="stable")  # a single pass, since both halves are sorted
+        shared = int(np.count_nonzero(merged[1:] == merged[:-1]))
+        counts = [shared, a.m - shared, b.m - shared, pairs / copies - a.m - b.m + shared]
+        return (_IN_FIRST, _IN_SECOND), copies * np.array(counts)
+    rows, _ = _match_histograms([(graph.codes, graph.edge_weights) for graph in graphs], spare=1)
+    weights = np.full(len(rows[0]), copies)
+    weights[-1] = pairs - weights[:-1].sum()
+    return rows, weights
+
+
+MATCHERS: dict[str, Callable[[Sequence[Any]], Matched]] = {
+    "vector": partial(_pad, in_front=False),
+    "sequence": partial(_pad, in_front=True),
+    "matrix": _match_matrices,
+    "histogram": _match_histograms,
+    "density": _match_densities,
+    "edges": _match_edges,
+}
+
+
+def matched_length(kind: str, values: Sequence[Any]) -> int:
+    """How long the rows would be, without building them."""
+    if kind in ("histogram", "edges"):
+        bins = [value.codes if kind == "edges" else value[0] for value in values]
+        return len(distinct(np.concatenate(bins)))
+    return max(np.size(value[0] if kind == "density" else value) for value in values)
