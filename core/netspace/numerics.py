@@ -12,7 +12,8 @@ from netspace.graph import Graph
 
 __all__ = [
     "CACHE_ENTRIES", "End", "component_stacks", "distinct", "extremes", "gauss_legendre",
-    "laplacians", "lorentzian_sum", "positive_definite_inverse",
+    "laplacians", "lorentzian_sum", "onion_layers", "ranges", "positive_definite_inverse",
+    "uniform_graph",
 ]  # fmt: skip
 
 CACHE_ENTRIES = 32_768
@@ -44,6 +45,30 @@ def component_stacks(graph: Graph) -> Iterator[tuple[Ints, Floats]]:
         yield nodes.reshape(-1, size), stack.reshape(-1, size, size)
 
 
+def ranges(starts: Ints, counts: Ints) -> Ints:
+    """The runs `start, start + 1, …` of the given lengths, joined."""
+    ends = counts.cumsum()
+    return np.arange(ends[-1] if len(ends) else 0) + (starts - ends + counts).repeat(counts)
+
+
+def onion_layers(graph: Graph) -> Iterator[tuple[int, Ints]]:
+    """Peel an undirected graph from the outside in, yielding each layer's core number and nodes."""
+    left = graph.degrees.copy()
+    peeled = np.zeros(graph.n, dtype=bool)
+    remaining = np.arange(graph.n)
+    while len(remaining):
+        core = int(left[remaining].min())
+        layer = remaining[left[remaining] == core]
+        while len(layer):
+            yield core, layer
+            peeled[layer] = True
+            touched = graph.sparse.indices[ranges(graph.sparse.indptr[layer], graph.degrees[layer])]
+            touched = touched[~peeled[touched]]
+            np.subtract.at(left, touched, 1)
+            layer = distinct(touched[left[touched] <= core])
+        remaining = remaining[~peeled[remaining]]
+
+
 def laplacians(adjacency: Floats) -> Floats:
     """Turn an adjacency matrix, or a stack of them, into diag(k) - A, in place."""
     strengths = adjacency.sum(axis=-1)
@@ -61,6 +86,15 @@ def positive_definite_inverse(matrix: Floats) -> Floats:
     inverse: Floats = np.ascontiguousarray(triangle + triangle.T)
     np.fill_diagonal(inverse, triangle.diagonal())
     return inverse
+
+
+def uniform_graph(rng: np.random.Generator, n: int, m: int) -> Graph:
+    """A graph of n nodes and m edges chosen uniformly, in time linear in both."""
+    ranks = np.sort(rng.choice(n * (n - 1) // 2, m, replace=False, shuffle=False))
+    nodes = np.arange(n)
+    firsts = nodes * (2 * n - nodes - 1) // 2  # the rank of each node's first pair i < j
+    rows = nodes.repeat(np.diff(ranks.searchsorted(firsts), append=m))
+    return Graph(nodes, rows * n + (ranks - firsts[rows] + rows + 1))
 
 
 def extremes(ascending: Array, k: int | None, which: End) -> Array:

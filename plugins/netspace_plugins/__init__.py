@@ -1,0 +1,1 @@
+"""The ensembles, descriptors, metrics, distances and readers that come with netspace."""

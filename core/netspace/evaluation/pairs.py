@@ -80,7 +80,7 @@ def _value(measure: Measure, seen_by: Distance, a: Subject, b: Subject) -> float
 def _arguments(measure: Measure, descriptors: Sequence[Any]) -> list[Any]:
     """Descriptors lined up as their kind says, followed by the columns' weights if any."""
     match = MATCHERS.get(measure.step.descriptor.kind) if measure.step else None
-    if match is None:
+    if match is None or not measure.metric.matched:
         return list(descriptors)
     rows, weights = match(descriptors)
     flat = [row.ravel() for row in rows] if measure.metric.broadcasts else list(rows)

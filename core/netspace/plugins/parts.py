@@ -80,6 +80,8 @@ class Metric(FunctionPart):
     kinds: Sequence[str] = ("vector",)
     broadcasts: bool = False
     """It reduces over the last axis of flat arrays, so one call can compare `a` with many `b`."""
+    matched: bool = True
+    """Whether descriptors are first lined up as their kind says, or are handed over as they are."""
 
 
 @dataclass(frozen=True, eq=False)

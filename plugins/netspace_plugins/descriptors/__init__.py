@@ -1,0 +1,1 @@
+"""Descriptors that several distances share."""

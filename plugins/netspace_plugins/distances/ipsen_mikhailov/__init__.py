@@ -1,0 +1,94 @@
+"""Ipsen-Mikhailov: the L² distance on [0, ∞) between the densities of vibration frequencies.
+
+The frequencies are ω = √λ for L's eigenvalues, less one zero, and each is a Lorentzian of half
+width `width`. With `calibrated`, the width is instead the one that puts the empty and the complete
+graph of that size 1 apart. `k` keeps only the k frequencies at the end that `which` names. It is 0
+between cospectral graphs, and depends strongly on the units of any weights.
+
+>>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "ipsen-mikhailov"), 4)
+1.0
+
+Source: Ipsen and Mikhailov, Phys. Rev. E 66, 046109 (2002); Hartle et al. (2020), SI B13.
+"""
+
+import math
+from functools import lru_cache
+from typing import Annotated, NamedTuple
+
+import numpy as np
+import scipy
+
+import netspace as ns
+from netspace.numerics import End, distinct, extremes, gauss_legendre, lorentzian_sum
+
+Width = Annotated[float, ns.Range(1e-6)]
+
+
+class Lorentzians(NamedTuple):
+    """A sum of Lorentzians of one half width, whose integral over [0, ∞) is 1."""
+
+    centres: ns.Floats
+    masses: ns.Floats
+    width: float
+
+    @classmethod
+    def of(cls, centres: ns.Floats, masses: ns.Floats, width: float) -> "Lorentzians":
+        return cls(centres, masses / (masses @ (np.pi / 2 + np.arctan(centres / width))), width)
+
+
+@ns.descriptor("vibrations", kind="lorentzians", needs=["laplacian-spectrum"])
+def vibrations(
+    spectrum: ns.Floats,
+    *,
+    width: Width = 0.08,
+    calibrated: bool = False,
+    k: ns.Count | None = None,
+    which: End = "smallest",
+) -> Lorentzians:
+    """A Lorentzian at the root of each Laplacian eigenvalue but the first."""
+    frequencies = np.sqrt(extremes(spectrum[1:], k, which))
+    width = calibrated_width(len(spectrum)) if calibrated else width
+    return Lorentzians.of(frequencies, np.ones(len(frequencies)), width)
+
+
+@ns.metric("lorentzian-l2", kinds=["lorentzians"])
+def lorentzian_l2(a: Lorentzians, b: Lorentzians) -> float:
+    """The L² distance on [0, ∞), by quadrature, which unlike the closed form does not cancel."""
+    edges = _panel_edges(np.concatenate([a.centres, b.centres]), min(a.width, b.width))
+    nodes, weights = gauss_legendre(edges)
+    gap = lorentzian_sum(nodes, *a) - lorentzian_sum(nodes, *b)
+    return math.sqrt(gap**2 @ weights)
+
+
+def _panel_edges(centres: ns.Floats, width: float) -> ns.Floats:
+    """Panels one half width wide at the peaks, which double in size with their distance from them."""
+    cells = distinct(centres // width)
+    sizes = 2.0 ** np.arange(math.log2(cells[-1] + 1) + 12)[:, None, None]
+    edges = (np.floor(cells[:, None] / sizes) + np.arange(-1, 3)) * sizes
+    return width * distinct(np.maximum(edges, 0))
+
+
+@lru_cache(maxsize=1024)
+def calibrated_width(n: int) -> float:
+    """The half width at which the empty and the complete graph on n nodes are 1 apart."""
+
+    def excess(width: float) -> float:
+        peaks = (Lorentzians.of(np.array([at]), np.ones(1), width) for at in (0, math.sqrt(n)))
+        return float(lorentzian_l2(*peaks)) - 1
+
+    return float(scipy.optimize.brentq(excess, 0.1, 0.5))
+
+
+@ns.hookimpl
+def netspace_distances() -> list[ns.Distance]:
+    return [
+        ns.Distance(
+            "ipsen-mikhailov",
+            label="IPM",
+            paper=15,
+            descriptor=vibrations,
+            metric=lorentzian_l2,
+            weights=True,
+            doc=__doc__,
+        )
+    ]

@@ -1,0 +1,48 @@
+"""Normalised mutual information: 1 - 2I/(H + H′) of the two edge indicators over all node pairs.
+
+It is 0 between a graph and its complement. If both entropies are 0 it is 0 for equal graphs, and
+otherwise undefined.
+
+>>> ns.distance(nx.path_graph(5), nx.complement(nx.path_graph(5)), "mutual-information")
+0.0
+
+Source: Felippe, Battiston and Kirkley, Commun. Phys. 7, 335 (2024).
+"""
+
+from typing import Any
+
+import numpy as np
+
+import netspace as ns
+
+
+@ns.metric("mutual-information", kinds=["edges"], broadcasts=True)
+def mutual_information(a: ns.Floats, b: ns.Floats, weights: ns.Floats) -> Any:
+    """1 - 2I/(H + H′), summed as conditional entropies so that equal graphs give exactly 0."""
+    x, y = a != 0, b != 0
+    joint = np.array([[(p & q) @ weights for q in (y, ~y)] for p in (x, ~x)])
+    margins = joint.sum(axis=1, keepdims=True), joint.sum(axis=0, keepdims=True)
+
+    def information(part: ns.Floats, whole: ns.Floats) -> Any:
+        return (part * np.log(np.maximum(whole, 1) / np.maximum(part, 1))).sum(axis=(0, 1))
+
+    entropies = sum(information(margin, weights.sum()) for margin in margins)
+    if np.any((entropies == 0) & (joint[0, 1] + joint[1, 0] > 0)):
+        raise ns.Undefined("one graph is empty and the other complete, so neither has any entropy")
+    return sum(information(joint, margin) for margin in margins) / np.where(entropies, entropies, 1)
+
+
+@ns.hookimpl
+def netspace_distances() -> list[ns.Distance]:
+    return [
+        ns.Distance(
+            "mutual-information",
+            label="NMI",
+            descriptor="edges",
+            metric=mutual_information,
+            aligned=True,
+            direction=True,
+            cost="linear",
+            doc=__doc__,
+        )
+    ]

@@ -1,0 +1,58 @@
+"""The Kruglov distance between empirical distributions."""
+
+from functools import lru_cache
+
+import numpy as np
+
+import netspace as ns
+
+
+@ns.metric("kruglov", kinds=["vector", "sequence", "samples"], matched=False)
+def kruglov(a: ns.Array, b: ns.Array, *, p: ns.Positive = 1) -> float:
+    """∫ |F(y) - G(y)|^p dy, for the empirical distribution functions of two samples.
+
+    For p = 1 that is the 1-Wasserstein distance. A vector or a sequence is one sample. Kind
+    `samples` is an array of shape (forms, rows, values), ascending along its last axis: rows are
+    compared in order while both last, each in the form of `b` that is nearest, and averaged.
+    """
+    if a.ndim < 3:
+        a, b = np.sort(a, axis=None)[None, None], np.sort(b, axis=None)[None, None]
+    if not (a.size and b.size):
+        raise ns.Undefined("a sample is empty")
+    rows = min(a.shape[1], b.shape[1])
+    a, b = a[0, :rows], b[:, :rows]
+    areas = _between_quantiles(a, b) if p == 1 else _between_distributions(a, b, p)
+    return float(areas.min(axis=0).sum() / rows)
+
+
+@lru_cache(maxsize=4096)
+def _common_steps(n: int, m: int) -> tuple[ns.Ints, ns.Ints, ns.Floats]:
+    """The stretches of [0, 1] on which two quantile functions are both constant."""
+    cuts = np.union1d(np.arange(n + 1) * m, np.arange(m + 1) * n)
+    return cuts[:-1] // m, cuts[:-1] // n, np.diff(cuts) / (n * m)
+
+
+def _between_quantiles(a: ns.Array, b: ns.Array) -> ns.Floats:
+    """The same area, measured along the other axis, needs no merging of the samples."""
+    if a.shape[-1] == b.shape[-1]:
+        areas: ns.Floats = np.abs(1.0 * b - a).mean(axis=-1)
+        return areas
+    in_a, in_b, widths = _common_steps(a.shape[-1], b.shape[-1])
+    gaps = b.take(in_b, axis=-1).astype(float, copy=False)
+    gaps -= a.take(in_a, axis=-1)
+    return np.abs(gaps, out=gaps) @ widths
+
+
+def _between_distributions(a: ns.Array, b: ns.Array, p: float) -> ns.Floats:
+    n, m = a.shape[-1], b.shape[-1]
+    merged = np.concatenate([np.broadcast_to(a, (len(b), *a.shape)), b], axis=-1)
+    order = np.argsort(merged, axis=-1, kind="stable")
+    heights = np.where(order < n, m, -n).cumsum(axis=-1)[..., :-1] / (n * m)
+    widths = np.diff(np.take_along_axis(merged, order, axis=-1), axis=-1)
+    areas: ns.Floats = np.vecdot(np.abs(heights) ** p, widths)
+    return areas
+
+
+@ns.hookimpl
+def netspace_metrics() -> list[ns.Metric]:
+    return [kruglov]

@@ -1,0 +1,60 @@
+"""Norms of the difference. Densities are integrated, and matrices taken entry by entry."""
+
+from typing import Annotated, Any
+
+import numpy as np
+
+import netspace as ns
+
+_KINDS = ("vector", "sequence", "matrix", "histogram", "density", "edges")
+
+
+def _total(terms: ns.Array, weights: ns.Floats | None) -> Any:
+    return terms.sum(axis=-1) if weights is None else terms @ weights
+
+
+def _difference(a: ns.Array, b: ns.Array) -> ns.Array:
+    """In floating point, since unsigned counts would wrap around."""
+    difference: ns.Array = np.subtract(a, b, dtype=np.result_type(a, b, float))
+    return difference
+
+
+@ns.metric("euclidean", kinds=_KINDS, broadcasts=True)
+def euclidean(a: ns.Array, b: ns.Array, weights: ns.Floats | None = None) -> Any:
+    """The root of the summed squared differences: the Frobenius norm, or the L² distance."""
+    gap = _difference(a, b)
+    return np.sqrt(np.vecdot(gap, gap if weights is None else gap * weights).real)
+
+
+@ns.metric("manhattan", kinds=_KINDS, broadcasts=True)
+def manhattan(a: ns.Array, b: ns.Array, weights: ns.Floats | None = None) -> Any:
+    """The summed absolute differences."""
+    return _total(np.abs(_difference(a, b)), weights)
+
+
+@ns.metric("chebyshev", kinds=_KINDS, broadcasts=True)
+def chebyshev(a: ns.Array, b: ns.Array, weights: ns.Floats | None = None) -> Any:
+    """The largest absolute difference."""
+    gaps = np.abs(_difference(a, b))
+    return gaps.max(axis=-1, initial=0, where=True if weights is None else weights > 0)
+
+
+@ns.metric("minkowski", kinds=_KINDS, broadcasts=True)
+def minkowski(
+    a: ns.Array,
+    b: ns.Array,
+    weights: ns.Floats | None = None,
+    *,
+    p: Annotated[float, ns.Range(1)] = 2,
+) -> Any:
+    """The p-norm of the difference."""
+    if p == 2:
+        return euclidean(a, b, weights)
+    gaps = np.abs(_difference(a, b))
+    scale = gaps.max(axis=-1, keepdims=True, initial=np.finfo(float).tiny)  # powers overflow
+    return scale[..., 0] * _total((gaps / scale) ** p, weights) ** (1 / p)
+
+
+@ns.hookimpl
+def netspace_metrics() -> list[ns.Metric]:
+    return [euclidean, manhattan, chebyshev, minkowski]
