@@ -1,0 +1,1 @@
+"""The `netspace` command. Each command parses, calls the library and prints."""

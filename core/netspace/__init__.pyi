@@ -1,3 +1,9 @@
+from .analysis.maps import NetworkMap as NetworkMap
+from .analysis.maps import map_networks as map_networks
+from .analysis.periods import Periodicity as Periodicity
+from .analysis.periods import find_period as find_period
+from .analysis.temporal import TemporalAnalysis as TemporalAnalysis
+from .analysis.temporal import temporal as temporal
 from .arrays import Array as Array
 from .arrays import Floats as Floats
 from .arrays import Ints as Ints
@@ -15,6 +21,7 @@ from .errors import StoreError as StoreError
 from .errors import TooLarge as TooLarge
 from .errors import Undefined as Undefined
 from .errors import require as require
+from .files.contacts import read_contacts as read_contacts
 from .files.preparing import prepare as prepare
 from .files.reader import Reader as Reader
 from .files.reader import ReadOptions as ReadOptions
@@ -22,7 +29,10 @@ from .files.reader import Source as Source
 from .files.reading import GraphSet as GraphSet
 from .files.reading import read as read
 from .files.reading import read_set as read_set
+from .files.tables import Table as Table
 from .graph import Graph as Graph
+from .inference.between import between as between
+from .inference.null import against_null as against_null
 from .outcomes import Estimate as Estimate
 from .plots.sweeps import plot as plot
 from .plugins.hooks import hookimpl as hookimpl
@@ -43,4 +53,6 @@ from .plugins.parts import ensemble as ensemble
 from .plugins.parts import metric as metric
 from .plugins.points import sample as sample
 from .store.store import Store as Store
+from .studies.scorecard import scorecard as scorecard
+from .studies.study import Study as Study
 from .sweeps.sweep import sweep as sweep

@@ -12,6 +12,10 @@ class InputError(NetspaceError, ValueError):
     """A bad name, parameter, file or graph."""
 
 
+class NoStore(InputError):
+    """There is no store at an address yet."""
+
+
 class StoreError(NetspaceError):
     """The store could not be read or written. What was committed is intact."""
 

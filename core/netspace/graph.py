@@ -193,7 +193,11 @@ class Graph:
 
     def on_nodes(self, labels: Collection[Any]) -> Graph:
         """The graph on exactly these labels: other nodes are dropped and new ones are isolated."""
-        ordered, _ = sort_labels(labels)
+        return self.on_nodes_of(Graph.from_edges(labels, [], []))
+
+    def on_nodes_of(self, other: Graph) -> Graph:
+        """The graph on exactly the nodes of another."""
+        ordered = other.labels
         places = find_labels(self.labels, ordered)
         if len(ordered) == self.n and (places >= 0).all():
             return self

@@ -11,8 +11,17 @@ from netspace.arrays import Array, Floats, Ints, distinct, read_only
 from netspace.graph import Graph
 
 __all__ = [
-    "CACHE_ENTRIES", "End", "component_stacks", "distinct", "extremes", "gauss_legendre",
-    "laplacians", "lorentzian_sum", "onion_layers", "ranges", "positive_definite_inverse",
+    "CACHE_ENTRIES",
+    "End",
+    "component_stacks",
+    "distinct",
+    "extremes",
+    "gauss_legendre",
+    "laplacians",
+    "lorentzian_sum",
+    "onion_layers",
+    "positive_definite_inverse",
+    "ranges",
     "uniform_graph",
 ]  # fmt: skip
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -13,11 +15,24 @@ from netspace.errors import Failed, NoValue, TooLarge, Undefined, one_line
 _ERRORS = {error.status: error for error in (Undefined, TooLarge, Failed)}
 
 
-class Estimate(NamedTuple):
-    """What an approximate metric returns: a value and the size of its random error."""
+RESOLUTION = 2
+"""An estimate tells two graphs apart when it is more than this many times its noise."""
 
-    value: float
+
+class Estimate(float):
+    """An approximate distance, with the typical size of its error as `noise`."""
+
     noise: float
+
+    def __new__(cls, value: float, noise: float = 0.0) -> Estimate:
+        estimate = super().__new__(cls, value)
+        estimate.noise = float(noise)
+        return estimate
+
+    @property
+    def resolved(self) -> bool:
+        """Whether it stands clear of its noise, and so tells the graphs apart."""
+        return self > RESOLUTION * self.noise
 
 
 @dataclass(frozen=True)
@@ -75,3 +90,11 @@ class Outcomes:
         """Which cells are final: those with a value, and the undefined."""
         settled: Array = ~np.isnan(self.values) | self.having(Undefined.status)
         return settled
+
+
+def agree(first: Sequence[float | None], second: Sequence[float | None]) -> bool:
+    """Whether two lists of readings are the same up to rounding. None agrees with anything."""
+    return len(first) == len(second) and all(
+        a is None or b is None or math.isclose(a, b, rel_tol=1e-6, abs_tol=1e-7)
+        for a, b in zip(first, second, strict=True)
+    )

@@ -25,16 +25,14 @@ def node_limit(measure: Measure, max_nodes: int | None = None) -> int:
     return limit
 
 
-def too_large_note(measure: Measure, nodes: int, limit: int) -> str:
+def limit_note(measure: Measure, limit: int) -> str:
     ways = "raise it with --max-nodes (max_nodes= in Python)"
     if measure.distance.approximation:
         ways += ", or estimate the distance with --approximate (approximate=true)"
-    return f"{nodes:,} nodes, and the limit is {limit:,}: {ways}"
+    return f"the limit is {limit:,} nodes: {ways}"
 
 
-def memory_needed(
-    measures: list[Measure], nodes: float, edges: float, max_nodes: int | None
-) -> int:
-    """Roughly the bytes that one worker needs for a pair of graphs of this size."""
-    dense = any(it.distance.cost == "cubic" and nodes <= node_limit(it, max_nodes) for it in measures)
-    return int(dense * _BYTES_PER_ENTRY * nodes**2 + _BYTES_PER_EDGE * (nodes + edges))
+def memory_needed(measure: Measure, nodes: float, edges: float) -> int:
+    """Roughly the bytes that a measure needs for a pair of graphs of this size."""
+    dense = _BYTES_PER_ENTRY * nodes**2 if measure.distance.cost == "cubic" else 0
+    return int(dense + _BYTES_PER_EDGE * (nodes + edges))

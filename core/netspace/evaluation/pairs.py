@@ -8,8 +8,8 @@ import numpy as np
 
 from netspace.arrays import Array, Floats, Ints
 from netspace.errors import Failed, Undefined
-from netspace.outcomes import Estimate, Gap
 from netspace.evaluation.subjects import Subject
+from netspace.outcomes import Estimate, Gap
 from netspace.plugins.kinds import MATCHERS, matched_length
 from netspace.plugins.measures import Measure
 from netspace.plugins.parts import Distance
@@ -27,9 +27,13 @@ _ONLY_WEIGHTS_DIFFER = Gap(
 )
 
 
-def measure_pair(measure: Measure, a: Subject, b: Subject, limit: int) -> float | Estimate | Gap:
+def measure_pair(measure: Measure, a: Subject, b: Subject, limit: int) -> float | Gap:
     """The outcome of one measure on one pair."""
-    if measure.aligned and a.graph.label_bytes != b.graph.label_bytes and min(a.graph.n, b.graph.n) > 1:
+    if (
+        measure.aligned
+        and a.graph.label_bytes != b.graph.label_bytes
+        and min(a.graph.n, b.graph.n) > 1
+    ):
         return _DIFFERENT_NODES
     if gap := a.objection(measure, limit) or b.objection(measure, limit):
         return gap
@@ -56,7 +60,7 @@ def _weights_alone_differ(measure: Measure, a: Subject, b: Subject) -> bool:
     return first.shape != second.shape or not np.allclose(first, second, rtol=1e-12, atol=1e-12)
 
 
-def _value(measure: Measure, seen_by: Distance, a: Subject, b: Subject) -> float | Estimate | Gap:
+def _value(measure: Measure, seen_by: Distance, a: Subject, b: Subject) -> float | Gap:
     """Parts see the graphs as the whole distance does."""
     inputs = []
     for each in (a, b) if measure.step else measure.parts:
@@ -69,7 +73,7 @@ def _value(measure: Measure, seen_by: Distance, a: Subject, b: Subject) -> float
     culprit = f"the metric {measure.metric.name}"
     try:
         result = measure.metric.function(*_arguments(measure, inputs), **measure.metric_options)
-        value = float(result.value if isinstance(result, Estimate) else result)
+        value = float(result)
     except (Exception, SystemExit) as error:
         return Gap.of(error, culprit)
     if not 0 <= value < math.inf:

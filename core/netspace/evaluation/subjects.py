@@ -8,9 +8,9 @@ import numpy as np
 
 from netspace.arrays import Floats, read_only
 from netspace.errors import TooLarge, Undefined
-from netspace.evaluation.limits import too_large_note
-from netspace.outcomes import Gap
+from netspace.evaluation.limits import limit_note
 from netspace.graph import Graph
+from netspace.outcomes import Gap
 from netspace.plugins.measures import Measure, Step
 from netspace.plugins.parts import Distance
 
@@ -56,7 +56,7 @@ class Subject:
             advice = "--largest-component keeps the largest part"
             return Gap(Undefined.status, f"a graph is disconnected: {advice}")
         if self.graph.n > limit:
-            return Gap(TooLarge.status, too_large_note(measure, self.graph.n, limit))
+            return Gap(TooLarge.status, f"{self.graph.n:,} nodes, and {limit_note(measure, limit)}")
         return None
 
     @cached_property

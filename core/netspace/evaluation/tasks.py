@@ -9,10 +9,10 @@ from itertools import pairwise
 import numpy as np
 
 from netspace.arrays import Array, Ints
-from netspace.outcomes import Estimate, Gap, Outcomes
 from netspace.evaluation.pairs import measure_in_bulk, measure_pair
 from netspace.evaluation.subjects import Described, Subject
 from netspace.graph import Graph
+from netspace.outcomes import Estimate, Gap, Outcomes
 from netspace.packing import unpack_graph
 from netspace.plugins.measures import Measure
 
@@ -41,6 +41,17 @@ class Answer:
     worth_keeping: dict[int, Described] = field(default_factory=dict)
     exported: dict[int, Described] = field(default_factory=dict)
     seconds: float = 0.0
+
+    def absorb(self, other: "Answer", cells: Array) -> None:
+        """Take in the answer to a part of the same task."""
+        self.outcomes[cells] = other.outcomes[cells]
+        self.seconds += other.seconds
+        for ours, theirs in (
+            (self.worth_keeping, other.worth_keeping),
+            (self.exported, other.exported),
+        ):
+            for position, described in theirs.items():
+                ours.setdefault(position, {}).update(described)
 
 
 def evaluate(measures: tuple[Measure, ...], task: Task) -> Answer:
@@ -102,10 +113,10 @@ def _evaluate_group(measures: tuple[Measure, ...], task: Task, rows: range, answ
             outcome = measure_pair(measure, subjects[a], subjects[b], limit)
             if isinstance(outcome, Gap):
                 outcomes.gaps[row, column] = outcome
-            elif isinstance(outcome, Estimate):
-                outcomes.values[row, column], outcomes.noises[row, column] = outcome
             else:
                 outcomes.values[row, column] = outcome
+                if isinstance(outcome, Estimate):
+                    outcomes.noises[row, column] = outcome.noise
         for position, subject in subjects.items():
             if task.export:
                 final = {step.key for step in measure.final_steps}

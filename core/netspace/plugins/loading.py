@@ -4,7 +4,7 @@ import logging
 import os
 import sys
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache, partial
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -29,6 +29,11 @@ def current_catalog() -> Catalog:
         return _with_loose_files(tuple((file, file.read_bytes()) for file in files))
     except OSError as error:
         raise InputError(f"cannot read the plugin {error.filename}: {error.strerror}") from None
+
+
+def add_loose_files(files: Iterable[Path]) -> None:
+    """Load these files too, for the rest of this process."""
+    os.environ[LOOSE_FILES] = os.pathsep.join([os.environ.get(LOOSE_FILES, ""), *map(str, files)])
 
 
 @cache

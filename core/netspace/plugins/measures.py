@@ -11,9 +11,10 @@ from typing import Any
 
 from netspace.errors import InputError, require
 from netspace.keys import key_of
+from netspace.notation import spell
 from netspace.plugins.catalog import Catalog, Kind
 from netspace.plugins.kinds import ALIGNED_KINDS
-from netspace.plugins.options import Option, bind, spell
+from netspace.plugins.options import Option, bind
 from netspace.plugins.parts import Descriptor, Distance, Function, FunctionPart, Metric
 
 GRAPH = Descriptor("graph", lambda graph: graph, kind="graph", needs=())

@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 from netspace.convert import as_graph
 from netspace.errors import InputError, unknown
 from netspace.graph import Graph
+from netspace.notation import rounded
 
 REQUIRED: Any = inspect.Parameter.empty
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -86,18 +87,6 @@ def _convert(given: Any, kind: type) -> Any:
     if isinstance(given, bool) or not math.isfinite(number) or kind(number) != number:
         raise ValueError(given)
     return kind(number)
-
-
-def rounded(number: float) -> float:
-    """A number at the 12 significant digits that identify a point."""
-    return float(f"{number:.12g}") + 0.0  # adding 0.0 turns -0.0 into 0.0
-
-
-def spell(value: Any) -> str:
-    """A value as it would be typed on the command line."""
-    if isinstance(value, float):
-        return f"{value:.12g}"
-    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
 
 
 def options_of(function: Callable[..., Any]) -> dict[str, Option]:

@@ -10,9 +10,10 @@ from netspace.convert import as_graph
 from netspace.errors import InputError, require
 from netspace.graph import Graph
 from netspace.keys import key_of
+from netspace.notation import spell
 from netspace.plugins.loading import current_catalog
 from netspace.plugins.measures import identity, is_stable
-from netspace.plugins.options import Option, Range, bind, spell
+from netspace.plugins.options import Option, Range, bind
 from netspace.plugins.parts import Ensemble
 
 MAX_EDGES = 100_000_000
@@ -64,9 +65,16 @@ class Point:
         """The expected nodes and edges of a sample, if the ensemble states them."""
         return self.ensemble.size(**self.parameters) if self.ensemble.size else None
 
+    @property
+    def original(self) -> Graph:
+        """The graph that the ensemble is made from."""
+        return next(value for value in self.parameters.values() if isinstance(value, Graph))
+
     def sample(self, seed: int, index: int) -> Graph:
         """The graph that this point, seed and index decide, and nothing else does."""
-        stream = key_of("sample", self.ensemble.name, self.ensemble.version, self.values, seed, index)
+        stream = key_of(
+            "sample", self.ensemble.name, self.ensemble.version, self.values, seed, index
+        )
         return as_graph(self.ensemble(np.random.default_rng(int(stream, 16)), **self.parameters))
 
     def __str__(self) -> str:
@@ -77,12 +85,16 @@ class Point:
 def find_ensemble(ensemble: str | Ensemble) -> Ensemble:
     if isinstance(ensemble, Ensemble):
         return ensemble
-    require(isinstance(ensemble, str), f"{ensemble!r} is not an ensemble: give a name or an Ensemble")
+    require(
+        isinstance(ensemble, str), f"{ensemble!r} is not an ensemble: give a name or an Ensemble"
+    )
     found: Ensemble = current_catalog().choose("ensemble", ensemble)
     return found
 
 
-def sample(ensemble: str | Ensemble, /, *, seed: int = 0, index: int = 0, **parameters: Any) -> Graph:
+def sample(
+    ensemble: str | Ensemble, /, *, seed: int = 0, index: int = 0, **parameters: Any
+) -> Graph:
     """Draw one graph: the same one that a sweep with this seed draws as its sample `index`.
 
     >>> sample("ws", n=500, k=8, p=0.1, seed=0)

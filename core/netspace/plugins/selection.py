@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 from netspace.errors import InputError, require
 from netspace.graph import Graph
 from netspace.keys import key_of
+from netspace.notation import split_options
 from netspace.plugins.catalog import Catalog
 from netspace.plugins.kinds import ALIGNED_KINDS
 from netspace.plugins.loading import current_catalog
@@ -49,6 +50,18 @@ def select_one(distance: DistanceLike, **options: Any) -> Measure:
     return _measure(catalog, named[0], options, False)
 
 
+def select_descriptor(descriptor: str | Descriptor, **options: Any) -> Measure:
+    """A measure that stands for a descriptor alone, with the limits and traits of its users."""
+    catalog = current_catalog()
+    if isinstance(descriptor, str):
+        name, written = split_options(descriptor)
+        descriptor, options = find_descriptor(catalog, name), {**written, **options}
+    unused = Metric("none", lambda a, b: 0, kinds=[descriptor.kind])
+    traits = traits_of(catalog, descriptor) | {"connected": False}
+    alone = Distance(descriptor.name, descriptor=descriptor, metric=unused, **traits)
+    return build_measure(catalog, alone, options, ())
+
+
 def _expand(catalog: Catalog, given: DistanceLike) -> list[DistanceLike]:
     if not isinstance(given, str):
         return [given]
@@ -57,23 +70,6 @@ def _expand(catalog: Catalog, given: DistanceLike) -> list[DistanceLike]:
     if "," in given and ":" not in given:
         return [each for name in given.split(",") for each in _expand(catalog, name)]
     return [given]
-
-
-def split_options(text: str) -> tuple[str, dict[str, str]]:
-    """`quantum:beta=0.5,q=2` as its name and its options."""
-    name, _, rest = text.partition(":")
-    return name.strip(), assignments(item for item in rest.split(",") if item.strip())
-
-
-def assignments(items: Iterable[str]) -> dict[str, str]:
-    """Texts of the form `name=value`, as a dictionary."""
-    found: dict[str, str] = {}
-    for item in items:
-        name, equals, value = (piece.strip() for piece in item.partition("="))
-        require(name and equals and value, f"expected NAME=VALUE, not {item!r}")
-        require(name not in found, f"{name} is given twice")
-        found[name] = value
-    return found
 
 
 def _measure(
@@ -106,7 +102,10 @@ def _bound(
         raise InputError(f"{label} has no approximation")
     exact = _bound(catalog, distance, (), False)
     measure = _bound(
-        catalog, replace(rough, name=distance.name, label=label), tuple(options.items()), False
+        catalog,
+        replace(rough, name=distance.name, label=label, paper=distance.paper),
+        tuple(options.items()),
+        False,
     )
     changed = measure.label.removeprefix(label).replace(":", ",", 1)
     return replace(

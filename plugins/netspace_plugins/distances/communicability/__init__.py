@@ -6,7 +6,7 @@ between regular graphs that mix quickly, such as K100 and K50,50.
 >>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "communicability"), 4)
 0.0111
 
-Source: Chen et al., Phys. Rev. E 98, 012319 (2018); Hartle et al. (2020), SI B8.
+Source: Chen et al., Phys. Rev. E 98 (2018); Hartle et al. (2020), SI B8.
 """
 
 import numpy as np

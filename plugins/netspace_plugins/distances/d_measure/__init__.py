@@ -7,7 +7,7 @@ alpha-centrality. It is 0 between distance-regular graphs with the same paramete
 >>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "d-measure"), 4)
 0.2
 
-Source: Schieber et al., Nat. Commun. 8, 13928 (2017); Hartle et al. (2020), SI B17.
+Source: Schieber et al., Nat. Commun. 8 (2017); Hartle et al. (2020), SI B17.
 """
 
 import math

@@ -6,7 +6,7 @@ that hub's degree moves them all.
 >>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "deltacon"), 4)
 0.8
 
-Source: Koutra, Vogelstein and Faloutsos, SDM (2013); Hartle et al. (2020), SI B18.
+Source: Koutra et al., ACM TKDD 10 (2016); Hartle et al. (2020), SI B18.
 """
 
 from typing import Any

@@ -13,7 +13,7 @@ graph's canonical order. It ignores the eigenvalues, and one edge can reorder cl
 >>> round(ns.distance(nx.karate_club_graph(), nx.krackhardt_kite_graph(), "eigenvector"), 6)
 0.200418
 
-Source: Shimada, Hirata, Ikeguchi and Aihara, Sci. Rep. 6, 34944 (2016), Eq. S6.
+Source: Shimada, Hirata, Ikeguchi and Aihara, "Graph distance for complex networks" (2016), Eq. S6.
 """
 
 from itertools import pairwise

@@ -8,7 +8,7 @@ between cospectral graphs, and depends strongly on the units of any weights.
 >>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "ipsen-mikhailov"), 4)
 1.0
 
-Source: Ipsen and Mikhailov, Phys. Rev. E 66, 046109 (2002); Hartle et al. (2020), SI B13.
+Source: Ipsen and Mikhailov, Phys. Rev. E 66 (2002); Hartle et al. (2020), SI B13.
 """
 
 import math

@@ -6,7 +6,7 @@ and to clustering.
 >>> ns.distance(nx.path_graph(4), nx.star_graph(3), "joint-degree")
 1.0
 
-Source: Orsini et al., Nat. Commun. 6, 8627 (2015).
+Source: Orsini et al. (2015).
 """
 
 import numpy as np

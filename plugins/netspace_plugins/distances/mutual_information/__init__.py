@@ -6,7 +6,7 @@ otherwise undefined.
 >>> ns.distance(nx.path_graph(5), nx.complement(nx.path_graph(5)), "mutual-information")
 0.0
 
-Source: Felippe, Battiston and Kirkley, Commun. Phys. 7, 335 (2024).
+Source: Felippe, Battiston and Kirkley (2024).
 """
 
 from typing import Any

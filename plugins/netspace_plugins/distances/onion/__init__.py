@@ -6,7 +6,7 @@ without edges, and about 1 between any two dense random graphs.
 >>> ns.distance(nx.path_graph(4), nx.star_graph(3), "onion")
 1.0
 
-Source: Hébert-Dufresne, Grochow and Allard, Sci. Rep. 6, 31708 (2016).
+Source: Hébert-Dufresne, Grochow and Allard (2016).
 """
 
 from itertools import groupby

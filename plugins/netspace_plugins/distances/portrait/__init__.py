@@ -8,7 +8,7 @@ parameters.
 >>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "portrait"), 6)
 0.522433
 
-Source: Bagrow and Bollt, Appl. Netw. Sci. 4, 45 (2019); Hartle et al. (2020), SI B6.
+Source: Bagrow and Bollt, Appl. Netw. Sci. 4 (2019); Hartle et al. (2020), SI B6.
 """
 
 from typing import Literal

@@ -7,7 +7,7 @@ its constant part underflows in both graphs, or when q makes the radicand negati
 >>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "quantum"), 4)
 0.0678
 
-Source: De Domenico and Biamonte, Phys. Rev. X 6, 041062 (2016); Hartle et al. (2020), SI B7.
+Source: De Domenico and Biamonte, Phys. Rev. X 6 (2016); Hartle et al. (2020), SI B7.
 """
 
 import math

@@ -5,7 +5,7 @@ So disconnected graphs have a value. It can hardly tell a long path from none.
 >>> round(ns.distance(nx.path_graph(2), nx.empty_graph(2), "renormalized-resistance"), 4)
 0.7071
 
-Source: Wills and Meyer, PLoS ONE 15, e0228728 (2020).
+Source: Wills and Meyer, PLoS ONE 15 (2020).
 """
 
 import netspace as ns

@@ -19,7 +19,7 @@ def gnk(rng: np.random.Generator, *, n: ns.NodeCount, k: ns.NonNegative) -> ns.G
     >>> ns.sample("gnk", n=10, k=9)
     <Graph: 10 nodes, 45 edges>
 
-    Source: Erdős and Rényi, Publ. Math. Inst. Hung. Acad. Sci. 5, 17 (1960).
+    Source: Erdős and Rényi, Publ. Math. 6, 290 (1959).
     """
     return uniform_graph(rng, n, rng.binomial(n * (n - 1) // 2, k / (n - 1)))
 

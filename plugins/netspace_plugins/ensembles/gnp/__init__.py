@@ -15,7 +15,7 @@ def gnp(rng: np.random.Generator, *, n: ns.NodeCount, p: ns.Probability) -> ns.G
     >>> ns.sample("gnp", n=10, p=1)
     <Graph: 10 nodes, 45 edges>
 
-    Source: Gilbert, Ann. Math. Stat. 30, 1141 (1959).
+    Source: Erdős and Rényi, Publ. Math. 6, 290 (1959).
     """
     return uniform_graph(rng, n, rng.binomial(n * (n - 1) // 2, p))
 

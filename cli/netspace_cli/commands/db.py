@@ -1,0 +1,110 @@
+"""`netspace db`"""
+
+import json
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+import netspace as ns
+from netspace_cli import options
+from netspace_cli.printing import notice, print_rows, print_table, size_text
+
+app = typer.Typer(help="Look after a store.", rich_markup_mode=None)
+
+
+@app.command()
+def status(
+    db: options.Db = "",
+    format: Annotated[Literal["table", "json"], Option(help="The form of the output.")] = "table",
+) -> None:
+    """What is stored, how big it is, and who ran what, when, with which versions."""
+    with ns.Store(db) as store:
+        found, name = store.status(), store.database.name
+    tables = {it: getattr(found, it) for it in ("tables", "ensembles", "distances", "runs")}
+    if format == "json":
+        texts = {key: it.to_json(orient="records", date_format="iso") for key, it in tables.items()}
+        records = {key: json.loads(text) for key, text in texts.items()}
+        print(json.dumps({"store": name, "bytes": found.bytes, **records}, indent=1))
+        return
+    print(f"{name}: {size_text(found.bytes)}")
+    for table in tables.values():
+        print()
+        print_table(table)
+
+
+@app.command()
+def upgrade(db: options.Db = "") -> None:
+    """Bring a store's schema up to date, or create it."""
+    from netspace.store import versions
+    from netspace.store.database import Database
+
+    with closing(Database(db, create=True)) as database:
+        before, after = versions.upgrade(database)
+    done = "created at" if before is None else "already at" if before == after else "upgraded to"
+    notice(f"{database.name}: {done} schema {after}")
+
+
+@app.command()
+def merge(
+    source: Annotated[str, Argument(help="The store to copy from. It is not changed.")],
+    db: options.Db = "",
+) -> int:
+    """Add what another store has to this one. Exits 1 if they disagree."""
+    with ns.Store(source) as other, ns.Store(db, create=True) as store:
+        report = store.merge(other)
+    print_rows(["table", "added"], list(report.added.items()), [False, True])
+    for what, count in report.disagreements.items():
+        notice(f"disagreement ({count:,}): {what}; {store.database.name} keeps its own")
+    return int(bool(report.disagreements))
+
+
+@app.command()
+def export(
+    path: Annotated[Path, Argument(help="A .csv or .parquet file.")], db: options.Db = ""
+) -> None:
+    """Write every sampled pair's results to one file."""
+    with ns.Store(db) as store:
+        notice(f"wrote {store.export(path):,} results to {path}")
+
+
+@app.command()
+def prune(
+    distance: Annotated[
+        list[str] | None,
+        Option("-d", "--distance", metavar="NAME", help="Remove this distance's results."),
+    ] = None,
+    descriptors: Annotated[
+        bool, Option("--descriptors", help="Remove cached descriptors, which can be recomputed.")
+    ] = False,
+    everyone: Annotated[
+        bool, Option("--everyone", help="Remove results from everyone's runs, not only one's own.")
+    ] = False,
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask.")] = False,
+    db: options.Db = "",
+) -> int:
+    """Remove cached descriptors or a distance's results, after asking."""
+    with ns.Store(db) as store:
+        pruning = store.prune(distance, descriptors=descriptors, everyone=everyone)
+        if not pruning.removes:
+            notice(
+                "nothing to remove"
+                + "; others' results need --everyone" * bool(distance and not everyone)
+            )
+            return 0
+        print_rows(["to remove", "rows"], list(pruning.removes.items()), [False, True])
+        if not (yes or _confirmed(f"Remove these from {store.database.name}?")):
+            notice("nothing was removed")
+            return 1
+        pruning.apply()
+    notice(f"removed {sum(pruning.removes.values()):,} rows")
+    return 0
+
+
+def _confirmed(question: str) -> bool:
+    sys.stdout.flush()
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")

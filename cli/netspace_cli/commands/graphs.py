@@ -1,0 +1,35 @@
+"""`netspace graphs`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import netspace as ns
+from netspace.output import replacing
+from netspace_cli import options
+
+
+def graphs(
+    ensemble: Annotated[str, Argument()],
+    parameters: options.Assignments = None,
+    *,
+    pair: Annotated[int, Option(help="The pair's number in `results --raw`.")],
+    seed: options.Seed = 0,
+    design: Annotated[str | None, Option(help="The pair's design, if there are several.")] = None,
+    output: Annotated[Path, Option("-o", "--output", help="The folder to write to.")] = Path(),
+    db: options.Db = "",
+) -> None:
+    """Write the two graphs behind a stored pair as GraphML files."""
+    import networkx
+
+    _, given = options.ensemble_and_parameters([ensemble, *(parameters or [])])
+    with ns.Store(db) as store:
+        found = store.graphs(ensemble, pair=pair, seed=seed, design=design, **given)
+    output.mkdir(parents=True, exist_ok=True)
+    for side, graph in zip("ab", found, strict=True):
+        # With the hash in its name, a file only ever replaces a copy of itself.
+        path = output / f"pair{pair}-{side}-{graph.key.hex()[:8]}.graphml"
+        with replacing(path) as draft:
+            networkx.write_graphml(graph.to_networkx(), draft)
+        print(path)

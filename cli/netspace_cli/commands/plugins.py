@@ -1,0 +1,80 @@
+"""`netspace plugins`"""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from netspace_cli import options
+from netspace_cli.printing import notice, print_rows, print_table
+
+app = typer.Typer(help="See, write and check plugins.", rich_markup_mode=None)
+
+
+@app.command("list")
+def list_(plugin: options.Plugins = None, format: options.Output = "table") -> None:
+    """List the ensembles, distances, descriptors, metrics and readers."""
+    from netspace.plugins.listing import listing
+    from netspace.plugins.loading import current_catalog
+
+    catalog = current_catalog()
+    sections = listing(catalog)
+    if format == "table":
+        for i, (kind, rows) in enumerate(sections.items()):
+            print(end="\n" * bool(i))
+            names = [kind, *list(rows[0])[1:]] if rows else [kind]
+            print_rows([name.upper() for name in names], [list(row.values()) for row in rows])
+    else:
+        records = [{"plugin": kind, **row} for kind, rows in sections.items() for row in rows]
+        if format == "json":
+            print(json.dumps(records, indent=1))
+        else:
+            import pandas as pd
+
+            print_table(pd.DataFrame(records), format)
+
+
+@app.command()
+def show(
+    name: Annotated[str, Argument(help="A name or a label.")], plugin: options.Plugins = None
+) -> None:
+    """Show a plugin's definition, options and limits."""
+    from netspace.plugins.listing import explain
+    from netspace.plugins.loading import current_catalog
+
+    print(explain(current_catalog(), name))
+
+
+@app.command()
+def new(
+    name: Annotated[str, Argument(help="The name of the folder and of what it offers.")],
+    kind: Annotated[Literal["distance", "ensemble"], Option(help="What it offers.")] = "distance",
+) -> None:
+    """Write an installable plugin package, with its tests."""
+    from netspace.authoring.scaffold import write_package
+
+    folder = write_package(name, kind, Path())
+    notice(f"wrote {folder}/. Next: pip install -e ./{folder} && netspace plugins check {name}")
+
+
+@app.command()
+def check(
+    name: Annotated[str, Argument(help="A distance, DESCRIPTOR/METRIC, or an ensemble.")],
+    parameters: Annotated[
+        list[str] | None,
+        Argument(metavar="[NAME=VALUE]...", help="For an ensemble, the point to check it at."),
+    ] = None,
+    plugin: options.Plugins = None,
+) -> int:
+    """Run the conformance kit on a distance or an ensemble."""
+    from netspace.testing import run_checks
+
+    _, given = options.ensemble_and_parameters([name, *(parameters or [])])
+    verdicts = run_checks(name, **given)
+    print_rows(["check", "result"], [(it.check, it.result) for it in verdicts])
+    for verdict in verdicts:
+        if verdict.evidence:
+            print(f"\n{verdict.check} failed for {name}:\n{verdict.evidence}")
+    return int(any(verdict.evidence for verdict in verdicts))

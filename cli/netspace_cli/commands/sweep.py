@@ -1,0 +1,78 @@
+"""`netspace sweep`"""
+
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from netspace_cli import options
+from netspace_cli.printing import duration_text, notice, print_table, size_text
+
+
+@options.with_groups
+def sweep(
+    ensemble: Annotated[str, Argument(help="See `netspace plugins list`.")],
+    parameters: options.Assignments = None,
+    *,
+    pairs: Annotated[
+        int | None,
+        Option(help="Pairs at each point. Default: 100, or at most 10,000 with --precision."),
+    ] = None,
+    distance: options.Distances = None,
+    seed: options.Seed = 0,
+    design: Annotated[
+        Literal["independent", "pooled", "original"] | None,
+        Option(help="How samples are paired. pooled takes all ten pairs of each five graphs."),
+    ] = None,
+    precision: Annotated[
+        float | None, Option(help="Give each distance the pairs for this relative standard error.")
+    ] = None,
+    approximate: options.Approximate = False,
+    db: options.Db = "",
+    plot: options.Plot = None,
+    raw: Annotated[bool, Option("--raw", help="Print every pair's value.")] = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Only say what is stored and what the rest would cost.")
+    ] = False,
+    format: options.Output = "table",
+    running: options.Running,
+) -> int:
+    """Measure distances between an ensemble's samples, over a grid.
+
+    For example: netspace sweep ws n=500 k=8 p=log:1e-4:1:9 --pairs 10 --plot ws.png
+    """
+    from netspace.sweeps.plan import Plan
+    from netspace.workers.pool import Pool
+
+    _, given = options.ensemble_and_parameters([ensemble, *(parameters or [])])
+    plan = Plan.of(
+        ensemble, given, pairs=pairs, seed=seed, distances=distance, design=design,
+        precision=precision, approximate=approximate, max_nodes=running.max_nodes,
+    )  # fmt: skip
+    pool = Pool(running.jobs, running.scheduler)
+    if dry_run:
+        from netspace.sweeps.estimate import estimate
+
+        costs = estimate(plan, db, pool)
+        print_table(costs, format)
+        say_cost(costs, " for the pilot" if precision else "")
+        return 0
+
+    from netspace.sweeps.sweep import run_plan
+
+    histograms = plot is not None and not plan.has_axis
+    summary, each_pair = run_plan(plan, db, pool, progress=True, raw=raw or histograms)
+    if plot:
+        from netspace.plots.sweeps import plot as draw
+
+        draw(each_pair if histograms and each_pair is not None else summary, plot)
+        notice(f"wrote {plot}")
+    print_table(each_pair if raw and each_pair is not None else summary, format)
+    return int(summary["failed"].any())
+
+
+def say_cost(costs: Any, scope: str = "") -> None:
+    stored, missing, seconds, size = costs[["stored", "missing", "seconds", "bytes"]].sum()
+    notice(
+        f"{stored:,.0f} results are stored and {missing:,.0f} are missing{scope}: "
+        f"about {duration_text(seconds)} and {size_text(size)}"
+    )

@@ -1,0 +1,79 @@
+"""The entry point: the list of commands, and how errors become one line and an exit status."""
+
+import logging
+import os
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from netspace.errors import InputError, NetspaceError, TooLarge, Undefined
+from netspace_cli.printing import notice
+
+_COMMANDS = "sweep results plot graphs compare matrix temporal between scorecard reproduce"
+_GROUPS = "plugins db"
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+
+@app.callback(invoke_without_command=True)
+def _netspace(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """Compare networks, and benchmark graph distances on random-graph ensembles."""
+    if version:
+        from importlib.metadata import version as version_of
+
+        print(f"netspace {version_of('netspace')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+for _name in _COMMANDS.split():
+    app.command()(getattr(import_module(f"netspace_cli.commands.{_name}"), _name))
+for _name in _GROUPS.split():
+    app.add_typer(import_module(f"netspace_cli.commands.{_name}").app, name=_name)
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        notice(record.getMessage())
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """Run a command line. The status is 0, 1 for failures, 2 for bad input or 130 for Ctrl-C."""
+    log, handler = logging.getLogger("netspace"), _Notices()
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        status = app(arguments, prog_name="netspace", standalone_mode=False) or 0
+        sys.stdout.flush()
+    except (KeyboardInterrupt, typer.Abort):
+        status = 130
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 0
+    except typer.TyperException as error:
+        status = _refuse(getattr(error, "format_message", error.__str__)(), 2)
+    except NetspaceError as error:
+        bad_input = isinstance(error, InputError | Undefined | TooLarge)
+        status = _refuse(str(error), 2 if bad_input else 1)
+    except OSError as error:
+        status = _refuse(str(error), 1)
+    finally:
+        log.removeHandler(handler)
+    if status == 130:
+        notice("interrupted: what was stored is kept, and the same command resumes")
+    return status
+
+
+def _refuse(message: str, status: int) -> int:
+    notice(f"error: {' '.join(message.split())}")
+    return status
+
+
+def main() -> None:
+    sys.exit(run())

@@ -1,0 +1,194 @@
+"""Options that several commands share."""
+
+import functools
+import inspect
+import os
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, is_dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from typer import Argument, Option
+
+from netspace.errors import require
+from netspace.output import FIGURE_FORMATS, check_writable
+from netspace_cli.printing import Format
+
+STORE_VARIABLE, DEFAULT_STORE = "NETSPACE_DB", "netspace.db"
+
+T = TypeVar("T")
+
+
+def _figure(path: Path | None) -> Path | None:
+    if path:
+        check_writable(path, FIGURE_FORMATS)
+    return path
+
+
+def _writable(path: Path | None) -> Path | None:
+    if path:
+        check_writable(path)
+    return path
+
+
+def _load_plugins(files: list[Path] | None) -> list[Path] | None:
+    if files:
+        from netspace.plugins.loading import add_loose_files
+
+        add_loose_files(files)
+    return files
+
+
+def _store(default: str) -> Any:
+    """The variable is read by hand: help would otherwise be able to show its password."""
+    text = f"The store: a path or a Postgres URL. Default: ${STORE_VARIABLE}, then {default}."
+    fallback = DEFAULT_STORE if default == DEFAULT_STORE else None
+
+    def resolve(given: str | None) -> str | None:
+        return given or os.environ.get(STORE_VARIABLE) or fallback
+
+    return Option("--db", metavar="STORE", help=text, callback=resolve, show_default=False)
+
+
+def figure_option(*names: str) -> Any:
+    return Option(*names, metavar="FILE", help="Draw a .png, .svg or .pdf.", callback=_figure)
+
+
+def file_option(name: str, text: str) -> Any:
+    return Option(name, metavar="FILE", help=text, callback=_writable)
+
+
+Db = Annotated[str, _store(DEFAULT_STORE)]
+OptionalDb = Annotated[str | None, _store("none")]
+Output = Annotated[Format, Option("--format", help="The form of the output.")]
+Plot = Annotated[Path | None, figure_option("--plot")]
+Seed = Annotated[int, Option(help="The seed of everything random.")]
+Distances = Annotated[
+    list[str] | None,
+    Option(
+        "-d",
+        "--distance",
+        metavar="NAME",
+        help="A name or label, with options as quantum:beta=0.5; DESCRIPTOR/METRIC; paper; or all. "
+        "Repeat it for several.",
+    ),
+]
+Approximate = Annotated[
+    bool, Option("--approximate", help="Estimate each distance that has an approximation.")
+]
+Nodes = Annotated[
+    Literal["same", "union", "common"],
+    Option(help="The nodes that aligned distances use when the graphs' differ."),
+]
+Plugins = Annotated[
+    list[Path] | None,
+    Option("--plugin", metavar="FILE", help="A loose plugin file.", callback=_load_plugins),
+]
+Assignments = Annotated[
+    list[str] | None,
+    Argument(
+        metavar="[NAME=VALUES]...",
+        help="0.1, a list 0.1,0.2, lin:START:STOP:COUNT or log:START:STOP:COUNT.",
+    ),
+]
+
+
+@dataclass(frozen=True)
+class Running:
+    """Where and within what limits the work runs."""
+
+    jobs: Annotated[
+        int | None,
+        Option(
+            "--jobs", "-j", help="Worker processes; 0 for none. Default: what the machine holds."
+        ),
+    ] = None
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+    ] = None
+    max_nodes: Annotated[
+        int | None, Option(help="The size limit of every distance, in place of its own.")
+    ] = None
+    plugin: Plugins = None
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        return {"jobs": self.jobs, "executor": self.scheduler, "max_nodes": self.max_nodes}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How files are read, and what is done to their graphs."""
+
+    input_format: Annotated[
+        str | None, Option(metavar="NAME", help="The files' format, if it cannot be told.")
+    ] = None
+    source: Annotated[str | None, Option(metavar="COLUMN", help="The source column.")] = None
+    target: Annotated[str | None, Option(metavar="COLUMN", help="The target column.")] = None
+    weight: Annotated[
+        str | None, Option(metavar="COLUMN", help="The weight column or attribute.")
+    ] = None
+    header: Annotated[
+        bool | None, Option("--header/--no-header", help="Whether the first row names columns.")
+    ] = None
+    directed: Annotated[
+        bool | None, Option("--directed/--undirected", help="Override what the files declare.")
+    ] = None
+    unweighted: Annotated[bool, Option("--unweighted", help="Ignore weights.")] = False
+    largest_component: Annotated[
+        bool, Option("--largest-component", help="Keep only the largest component.")
+    ] = False
+    weights: Annotated[
+        Literal["raw", "mean", "max", "log"], Option(help="How to rescale weights.")
+    ] = "raw"
+    threshold: Annotated[float | None, Option(help="Drop edges lighter than this.")] = None
+    density: Annotated[
+        float | None, Option(help="Keep the heaviest edges, up to this density.")
+    ] = None
+    negative: Annotated[
+        Literal["drop", "abs"] | None, Option(help="What to do with negative weights.")
+    ] = None
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        keywords = asdict(self)
+        keywords["format"] = keywords.pop("input_format")
+        return keywords
+
+
+def with_groups(command: Callable[..., T]) -> Callable[..., T]:
+    """Spread each argument that is a dataclass, such as `Reading`, into that class's options."""
+    own = inspect.signature(command).parameters
+    groups = {
+        name: (it.annotation, inspect.signature(it.annotation).parameters)
+        for name, it in own.items()
+        if is_dataclass(it.annotation)
+    }
+
+    @functools.wraps(command)
+    def spread(**given: Any) -> T:
+        gathered = {
+            name: group(**{field: given.pop(field) for field in fields})
+            for name, (group, fields) in groups.items()
+        }
+        return command(**given, **gathered)
+
+    flat = [it for name, it in own.items() if name not in groups]
+    flat += [it for _, fields in groups.values() for it in fields.values()]
+    spread.__annotations__ = {it.name: it.annotation for it in flat}
+    keywords = [it.replace(kind=it.KEYWORD_ONLY) for it in flat]
+    spread.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
+    return spread
+
+
+def ensemble_and_parameters(words: list[str] | None) -> tuple[str | None, dict[str, Any]]:
+    """`ws n=500 p=0.1` as its parts. The ensemble's name may be left out."""
+    from netspace.notation import assignments
+    from netspace.plugins.parts import RESERVED
+
+    words = [*(words or [])]
+    ensemble = words.pop(0) if words and "=" not in words[0] else None
+    parameters = assignments(words)
+    for name in RESERVED & set(parameters):
+        require(False, f"{name} is not a parameter of an ensemble: see --help for the options")
+    return ensemble, parameters

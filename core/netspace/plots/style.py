@@ -1,0 +1,92 @@
+"""What every figure shares: its look, its panels and how it is saved."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from netspace.output import FIGURE_FORMATS, check_writable, replacing
+
+Target = str | os.PathLike[str] | None
+
+COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555"]
+"""Okabe and Ito's, which readers with any colour vision can tell apart."""
+GREY = "#777777"
+
+_STYLE: Any = {
+    "font.size": 8,
+    "axes.titlesize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.6,
+    "axes.formatter.limits": (-3, 4),
+    "axes.formatter.useoffset": False,
+    "axes.formatter.use_mathtext": True,
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+    "legend.frameon": False,
+    "pdf.fonttype": 42,  # journals refuse Type 3 fonts
+    "savefig.dpi": 200,
+}
+
+
+@contextmanager
+def drawing(path: Target, size: tuple[float, float]) -> Iterator[Figure]:
+    """A figure in netspace's style, saved to `path` at the end if there is one."""
+    if path is not None:
+        check_writable(Path(path), FIGURE_FORMATS)
+    with matplotlib.rc_context(_STYLE):
+        figure = Figure(figsize=size, layout="constrained")
+        yield figure
+        if path is not None:
+            with replacing(Path(path)) as draft:
+                figure.savefig(draft)
+
+
+@contextmanager
+def panels(path: Target, count: int) -> Iterator[tuple[Figure, list[Axes]]]:
+    """A figure with this many panels, in rows of up to five."""
+    columns = count if count <= 3 else min(5, math.ceil(math.sqrt(count)))
+    rows = math.ceil(count / columns)
+    width, height = (2.3, 1.75) if count > 3 else (4.6 if count == 1 else 3.2, 2.6)
+    with drawing(path, (width * columns + 0.2, height * rows + 0.9)) as figure:
+        yield figure, [figure.add_subplot(rows, columns, i + 1) for i in range(count)]
+
+
+def colours(count: int) -> list[Any]:
+    if count <= len(COLOURS):
+        return COLOURS[:count]
+    return list(matplotlib.colormaps["viridis"](np.linspace(0, 0.9, count)))
+
+
+def plain(text: object) -> str:
+    """A user's text, kept from being read as mathematics."""
+    return str(text).replace("$", r"\$")
+
+
+def scale_for_grid(axes: Axes, values: Any) -> None:
+    """Make the x axis logarithmic if the grid is more even that way."""
+    grid = np.unique(np.asarray(values, dtype=float))
+    positive = grid[grid > 0]
+    if grid[0] < 0 or len(positive) < 2 or positive[-1] < 8 * positive[0]:
+        return
+
+    def unevenness(points: Any) -> float:
+        return float(np.diff(points).max() / np.ptp(points))
+
+    two_far_apart = len(positive) == 2 and positive[1] >= 100 * positive[0]
+    if two_far_apart or unevenness(np.log(positive)) < unevenness(positive):
+        if grid[0] > 0:
+            axes.set_xscale("log")
+        else:
+            axes.set_xscale("symlog", linthresh=positive[0], linscale=0.5)
+            axes.set_xlim(left=-0.2 * positive[0])

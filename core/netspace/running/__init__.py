@@ -1,0 +1,1 @@
+"""Where evaluation, workers and the store meet."""

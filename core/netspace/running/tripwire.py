@@ -1,0 +1,114 @@
+"""Notice a plugin that has changed while its version has not, before its old values are reused."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from netspace.errors import InputError, Undefined
+from netspace.evaluation.tasks import Answer, Task
+from netspace.graph import Graph
+from netspace.keys import digest
+from netspace.outcomes import agree
+from netspace.plugins.points import Point
+from netspace.running.evaluator import Evaluator
+from netspace.store.ledger import Ledger
+from netspace.workers.parcels import Parcel
+from netspace.workers.pool import Call, Job, WorkerDied
+
+Readings = list[float | None]
+
+_PAIRS = np.array([[0, 1], [2, 3], [1, 2], [4, 5], [0, 6]])
+_PROBE_SEED = -1
+"""No sweep can use it, so the probe is none of the samples."""
+
+
+@cache
+def _probe_graphs() -> list[Graph]:
+    """Small, irregular and made without a random generator. Changing them trips every store."""
+
+    def made(n: int, share: int, name: str, *, rich: bool = False, ring: bool = True) -> Graph:
+        dice = {(i, j): digest(f"{name} {i} {j}".encode())[0] for i in range(n) for j in range(n)}
+        edges = [pair for pair, roll in dice.items() if roll < share]
+        edges += [(i, (i + 1) % n) for i in range(n if ring else 0)]
+        weights = [1 + dice[edge] / 64 for edge in edges] if rich else None
+        return Graph.from_edges(n, *np.array(edges).T, weights, directed=rich)
+
+    plain = [made(12, 30, "a"), made(12, 70, "b"), made(31, 12, "c"), made(31, 20, "d")]
+    rich = [made(10, 50, name, rich=True) for name in "ef"]
+    return [*plain, *rich, made(12, 18, "g", ring=False)]
+
+
+def check_measures(ledger: Ledger, evaluator: Evaluator) -> Job[None]:
+    """Compare each measure's values, and each kept descriptor's, with those first stored."""
+    stable = np.array([measure.stable for measure in evaluator.measures])
+    wanted = np.tile(stable, (len(_PAIRS), 1))
+    task = Task(_probe_graphs(), _PAIRS, wanted, [100] * len(stable))
+    answer = yield from evaluator.evaluate(task)
+    probes: dict[str, tuple[str, Readings]] = {}
+    for column in np.flatnonzero(stable).tolist():
+        measure = evaluator.measures[column]
+        probes[measure.key] = f"distance {measure.label}", _values(answer, column)
+        for step in measure.steps:
+            if step.descriptor.keep:
+                probes[step.key] = f"descriptor {step.descriptor.name}", _sizes(answer, step.key)
+    _compare(ledger, probes)
+
+
+def _values(answer: Answer, column: int) -> Readings:
+    """Undefined reads as -1. A failure says nothing, since it may be mended under one version."""
+    outcomes = answer.outcomes[:, column]
+    readings = np.where(outcomes.having(Undefined.status), -1, outcomes.values)
+    return [None if np.isnan(reading) else reading for reading in readings.tolist()]
+
+
+def _sizes(answer: Answer, key: str) -> Readings:
+    """A number for the descriptor of each simple probe graph."""
+    values = (answer.worth_keeping.get(i, {}).get((key, False, False)) for i in range(4))
+    return [_size(value) for value in values]
+
+
+def _size(value: Any) -> float | None:
+    arrays = value if isinstance(value, tuple) else (value,)
+    if not all(isinstance(it, np.ndarray) and it.dtype.kind in "biufc" for it in arrays):
+        return None
+    total = float(sum(np.abs(array).sum() for array in arrays))
+    return total if np.isfinite(total) else None
+
+
+def check_points(ledger: Ledger, points: Sequence[Point]) -> Job[None]:
+    """Compare a fixed sample of each point with the one first stored."""
+    try:
+        readings = yield Call(_sample_probes, Parcel(points), ())
+    except WorkerDied:  # sampling will meet the same fault, and report it
+        return
+    # NumPy may change its random streams between releases, which is no fault of a plugin.
+    release = ".".join(np.__version__.split(".")[:2])
+    probes = {
+        f"{point.key}:numpy-{release}": (f"ensemble {point.ensemble.name}", its)
+        for point, (its, version) in zip(points, readings, strict=True)
+        if version.startswith(f"{release}.")
+    }
+    _compare(ledger, probes)
+
+
+def _sample_probes(points: Sequence[Point]) -> list[tuple[Readings, str]]:
+    def read(point: Point) -> Readings:
+        try:
+            graph = point.sample(_PROBE_SEED, 0)
+        except Exception:
+            return []
+        return [*graph.as_unweighted().key[:4], float(graph.edge_weights.sum())]
+
+    return [(read(point), np.__version__) for point in points]
+
+
+def _compare(ledger: Ledger, probes: dict[str, tuple[str, Readings]]) -> None:
+    taken = {key: its for key, (_, its) in probes.items() if any(it is not None for it in its)}
+    for key, first in ledger.first_readings(taken).items():
+        if not agree(first, taken[key]):
+            raise InputError(
+                f"the {probes[key][0]} behaves differently from the one in {ledger.database.name} "
+                "with its name and version: raise its version, or rename it if it is another one"
+            )

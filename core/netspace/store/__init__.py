@@ -1,0 +1,1 @@
+"""The store: graphs, descriptors and results in SQLite or Postgres, through one schema."""

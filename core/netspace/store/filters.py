@@ -1,0 +1,113 @@
+"""Choose among what a store holds, from its own rows and with no plugin."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+
+from netspace.errors import InputError, unknown
+from netspace.notation import rounded, spell, split_options, spread
+from netspace.store import schema
+from netspace.store.database import Database
+from netspace.store.statements import Row, select_in
+from netspace.store.tables import Group, Selection, Series
+
+
+def select(
+    database: Database,
+    ensemble: str | None = None,
+    parameters: Mapping[str, Any] | None = None,
+    distances: str | Iterable[str] | None = None,
+    seed: Any = None,
+    run: int | None = None,
+    design: str | None = None,
+) -> Selection:
+    """Everything that matches. A name that the store has never seen is refused."""
+    chosen = matching_distances(database, distances)
+    points = {it["id"]: it for it in matching_points(database, ensemble, parameters or {})}
+    groups: dict[tuple[int, str], Group] = {}
+    for row in _series(database, points):
+        if (seed is None or matches(row.seed, seed)) and design in (None, row.design):
+            group = Group(points[row.point_id], row.design, row.block, [])
+            series = Series(row.id, row.seed, np.full(len(chosen), (row.last or 0) + 1))
+            groups.setdefault((row.point_id, row.design), group).series.append(series)
+    ordered = sorted(groups.values(), key=lambda group: (_order(group.point), group.design))
+    return Selection(database, ordered if chosen else [], chosen, run)
+
+
+def _series(database: Database, points: Iterable[int]) -> list[Any]:
+    series, pairings = schema.series, schema.pairings
+    last = sa.select(sa.func.max(pairings.c.number)).where(pairings.c.series_id == series.c.id)
+    query = sa.select(series, last.scalar_subquery().label("last")).order_by(series.c.seed)
+    return database.read(lambda connection: select_in(connection, query, series.c.point_id, points))
+
+
+def _order(point: Row) -> tuple[Any, ...]:
+    values = [
+        (0, value, "") if isinstance(value, int | float) else (1, 0, str(value))
+        for value in point["parameters"].values()
+    ]
+    return point["ensemble"], point["version"], point["source"] or "", values
+
+
+def matching_points(
+    database: Database, ensemble: str | None, parameters: Mapping[str, Any]
+) -> list[Row]:
+    points = [row._asdict() for row in database.rows(sa.select(schema.points))]
+    if ensemble is not None:
+        names = {point["ensemble"] for point in points}
+        points = [point for point in points if point["ensemble"].lower() == ensemble.lower()]
+        if not points:
+            raise unknown("stored ensemble", ensemble, sorted(names))
+    known = sorted({name for point in points for name in point["parameters"]})
+    for name, wanted in parameters.items():
+        if name not in known:
+            raise unknown("stored parameter", name, known)
+        having = (point for point in points if name in point["parameters"])
+        points = [point for point in having if matches(point["parameters"][name], wanted)]
+    return points
+
+
+def matching_distances(database: Database, wanted: str | Iterable[str] | None) -> list[Row]:
+    """A name or label takes every stored variant of a distance, and options narrow that."""
+    query = sa.select(schema.distances).where(~schema.distances.c.transient)
+    stored = [row._asdict() for row in database.rows(query)]
+    stored.sort(key=lambda it: (it["paper"] or 1000, it["label"], it["version"], it["key"]))
+    texts = [wanted] if isinstance(wanted, str) else list(wanted or ["all"])
+    chosen = {}
+    for text in (it for text in texts for it in ([text] if ":" in text else text.split(","))):
+        name, options = split_options(text)
+        named = [row for row in stored if name.lower() in map(str.lower, _names(row))]
+        if not named and name.lower() not in ("all", "paper"):
+            raise unknown("stored distance", name, [it for row in stored for it in _names(row)])
+        for row in named:
+            if all(matches(row["options"].get(option), it) for option, it in options.items()):
+                chosen[row["id"]] = row
+    return list(chosen.values())
+
+
+def _names(distance: Row) -> list[str]:
+    label, _, options = distance["label"].partition(":")
+    in_paper = distance["paper"] and not options
+    return [distance["name"], label, "all", *(["paper"] if in_paper else [])]
+
+
+def matches(value: Any, wanted: Any) -> bool:
+    """Whether a value is among those wanted, or within `LOW..HIGH` or a slice, ends included."""
+    if isinstance(wanted, str) and ".." in wanted:
+        wanted = slice(*(end or None for end in wanted.split("..", 1)))
+    if not isinstance(value, int | float) or isinstance(value, bool):
+        return spell(value).lower() in (spell(item).lower() for item in spread(wanted))
+    if isinstance(wanted, slice):
+        low, high = (value if end is None else number(end) for end in (wanted.start, wanted.stop))
+        return low <= value <= high
+    return value in map(number, spread(wanted, whole=isinstance(value, int)))
+
+
+def number(given: Any) -> float:
+    """A number as the store holds it."""
+    try:
+        return int(given) if str(given).isdecimal() else rounded(float(given))
+    except (TypeError, ValueError):
+        raise InputError(f"{given!r} is not a number, a list or a range like 0.1..0.5") from None

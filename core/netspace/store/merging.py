@@ -1,0 +1,146 @@
+"""Copy one store into another by content keys. A repeat, or a resume, adds only what is missing."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import sqlalchemy as sa
+
+from netspace.outcomes import agree
+from netspace.store import schema
+from netspace.store.database import Database
+from netspace.store.ledger import Ledger
+from netspace.store.statements import Row, ensure, insert_new, select_in
+
+_ROWS_A_PAGE = 5_000
+_BLOBS_A_PAGE = 200
+_REFERENCES = {
+    "point_id": "points", "graph_id": "graphs", "series_id": "series",
+    "distance_id": "distances", "run_id": "runs",
+}  # fmt: skip
+
+
+@dataclass
+class MergeReport:
+    """What a merge added, by table, and how many times the two stores disagreed on each thing."""
+
+    added: Counter[str] = field(default_factory=Counter)
+    disagreements: Counter[str] = field(default_factory=Counter)
+
+
+def merge(source: Database, target: Database) -> MergeReport:
+    return _Merger(source, target).run()
+
+
+class _Merger:
+    def __init__(self, source: Database, target: Database) -> None:
+        self.source, self.target = source, target
+        self.report = MergeReport()
+        self.ids: dict[str, dict[int, int]] = {name: {} for name in _REFERENCES.values()}
+        """Each source id's id in the target. A row that refers to any other is left behind."""
+        self.rows: dict[str, dict[int, Row]] = {"points": {}, "distances": {}, "series": {}}
+        self.suspect: set[str] = set()
+        """Keys that mean different code in the two stores."""
+
+    def run(self) -> MergeReport:
+        self._copy(schema.probes, self._compare_probes)
+        for table in (schema.runs, schema.points, schema.distances, schema.series, schema.graphs):
+            self._copy_keyed(table)
+        self._copy(schema.samples, self._compare_samples)
+        self._copy(schema.pairings)
+        self._copy(schema.descriptors)
+        self._copy(schema.results, self._compare_results)
+        return self.report
+
+    def _pages(self, table: sa.Table) -> Iterator[list[Row]]:
+        """The source's rows in the target's ids, a short transaction at a time."""
+        key = list(table.primary_key)
+        size = _BLOBS_A_PAGE if "data" in table.c else _ROWS_A_PAGE
+        query = first = sa.select(table).order_by(*key).limit(size)
+        while page := [row._asdict() for row in self.source.rows(query)]:
+            last = (sa.literal(page[-1][column.name], column.type) for column in key)
+            query = first.where(sa.tuple_(*key) > sa.tuple_(*last))
+            yield [row for row in page if self._translate(table, row)]
+
+    def _translate(self, table: sa.Table, row: Row) -> bool:
+        try:
+            row.update({it: self.ids[_REFERENCES[it]][row[it]] for it in row if it in _REFERENCES})
+            if table is schema.results:
+                ends = divmod(row["pair"], 1 << schema.PAIR_SHIFT)
+                row["pair"] = schema.pair_id(*(self.ids["graphs"][end] for end in ends))
+        except KeyError:
+            return False
+        stem = row["key"].partition(":")[0] if isinstance(row.get("key"), str) else None
+        if stem in self.suspect and table is not schema.probes:
+            what = row.get("label") or row.get("name") or row["ensemble"]
+            self.report.disagreements[f"{what} behaves differently, so its rows were left out"] += 1
+            return False
+        return not row.get("transient")
+
+    def _copy_keyed(self, table: sa.Table) -> None:
+        for page in self._pages(table):
+            ids = [row.pop("id") for row in page]
+            known = Ledger(self.target).known_ids(table, [row["key"] for row in page])
+            new_ids = self.target.write(partial(ensure, table=table, rows=page))
+            self.ids[table.name].update(zip(ids, new_ids, strict=True))
+            self.report.added[table.name] += len(page) - len(known)
+            if table.name in self.rows:
+                self.rows[table.name].update(zip(new_ids, page, strict=True))
+
+    def _copy(self, table: sa.Table, compare: Callable[[Row, Row], None] | None = None) -> None:
+        key = [column.name for column in table.primary_key]
+        for page in self._pages(table):
+            if table is schema.pairings:
+                page = self._paired_in_target(page)
+            present = {tuple(row[it] for it in key): row for row in self._present(table, page)}
+            new = []
+            for row in page:
+                ours = present.get(tuple(row[it] for it in key))
+                if ours is None or (ours.get("status") == schema.FAILED != row["status"]):
+                    new.append(row)
+                elif compare:
+                    compare(ours, row)
+            self.target.write(partial(insert_new, table=table, rows=new))
+            self.report.added[table.name] += len(new)
+
+    def _present(self, table: sa.Table, page: Sequence[Row]) -> list[Row]:
+        """The target's rows that may have the keys of these."""
+        key = list(table.primary_key)
+        finest, *others = key[::-1] if "number" in table.c else key
+        query = sa.select(table).where(*(it.in_({row[it.name] for row in page}) for it in others))
+        values = {row[finest.name] for row in page}
+        found = self.target.read(lambda connection: select_in(connection, query, finest, values))
+        return [row._asdict() for row in found]
+
+    def _paired_in_target(self, page: list[Row]) -> list[Row]:
+        """Pairings take the target's graphs, so that its samples and results still agree."""
+        paired = []
+        for series_id in {row["series_id"] for row in page}:
+            series = self.rows["series"][series_id]
+            rows = [row for row in page if row["series_id"] == series_id]
+            numbers = {row[end] for row in rows for end in ("sample_a", "sample_b")}
+            graphs = Ledger(self.target).samples(series["point_id"], series["seed"], numbers)
+            for row in rows:
+                a, b = graphs.get(row["sample_a"]), graphs.get(row["sample_b"])
+                if a and b:
+                    paired.append(row | {"pair": schema.pair_id(a.id, b.id)})
+        return paired
+
+    def _compare_probes(self, ours: Row, theirs: Row) -> None:
+        if not agree(ours["readings"], theirs["readings"]):
+            self.suspect.add(theirs["key"].partition(":")[0])
+
+    def _compare_samples(self, ours: Row, theirs: Row) -> None:
+        if ours["graph_id"] != theirs["graph_id"]:
+            point = self.rows["points"][ours["point_id"]]
+            settings = " ".join(f"{name}={value}" for name, value in point["parameters"].items())
+            where = f"{point['ensemble']} {settings}, seed {ours['seed']}"
+            self.report.disagreements[f"a sample of {where} is another graph"] += 1
+
+    def _compare_results(self, ours: Row, theirs: Row) -> None:
+        readings: list[Any] = [[row["value"] or -row["status"]] for row in (ours, theirs)]
+        if theirs["status"] != schema.FAILED and not agree(*readings):
+            label = self.rows["distances"][ours["distance_id"]]["label"]
+            self.report.disagreements[f"a value of {label} differs"] += 1

@@ -1,0 +1,1 @@
+"""Sweep distances over a grid of an ensemble's parameters."""

@@ -1,0 +1,68 @@
+import io
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import HealthCheck, settings
+
+from netspace_cli.main import run
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=25,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _own_folder_and_settings(tmp_path, monkeypatch):
+    """No test sees the developer's store or plugins, or leaves a file behind."""
+    monkeypatch.chdir(tmp_path)
+    for name in ("NETSPACE_DB", "NETSPACE_PLUGINS"):
+        monkeypatch.setenv(name, "")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Published data, which is not part of the repository."""
+    folder = Path(__file__).parents[2] / "shared"
+    if not folder.is_dir():
+        pytest.skip("the published data is not beside the checkout")
+    return folder
+
+
+@dataclass
+class Ran:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def table(self):
+        return pd.read_csv(io.StringIO(self.out))
+
+    @property
+    def error(self):
+        """The one line that bad input must end in."""
+        assert self.status == 2, self
+        (line,) = [line for line in self.err.splitlines() if line.startswith("error: ")]
+        assert "Traceback" not in self.err
+        return line
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command line in this process: `cli("compare a.txt b.txt", "--null", "gnp n=9 p=1")`."""
+
+    def invoke(line, *more):
+        capsys.readouterr()
+        status = run([*line.split(), *map(os.fspath, more)])
+        return Ran(status, *capsys.readouterr())
+
+    return invoke
