@@ -1,27 +1,43 @@
 """Numerical building blocks for plugins."""
 
+import hashlib
+import math
 from collections.abc import Iterator
 from functools import cache
-from typing import Literal
+from typing import Annotated, Literal, Protocol
 
 import numpy as np
 import scipy
 
 from netspace.arrays import Array, Floats, Ints, distinct, read_only
 from netspace.graph import Graph
+from netspace.outcomes import RESOLUTION, Estimate
+from netspace.plugins.loading import current_catalog
+from netspace.plugins.options import Range
+from netspace.plugins.parts import Metric
 
 __all__ = [
     "CACHE_ENTRIES",
+    "REPLICATES",
     "End",
+    "Probes",
+    "Seed",
+    "SpectrumEstimate",
     "component_stacks",
+    "conjugate_gradients",
     "distinct",
+    "estimate_from_square",
     "extremes",
     "gauss_legendre",
+    "jackknife",
     "laplacians",
     "lorentzian_sum",
+    "metric_named",
     "onion_layers",
     "positive_definite_inverse",
+    "random_bytes",
     "ranges",
+    "spectral_estimate",
     "uniform_graph",
 ]  # fmt: skip
 
@@ -29,6 +45,15 @@ CACHE_ENTRIES = 32_768
 """A size for temporary arrays at which they stay in the processor's cache."""
 
 End = Literal["smallest", "largest"]
+
+REPLICATES = 16
+"""How many groups an approximation's random probes fall into. Their scatter gives its noise."""
+
+Probes = Annotated[int, Range(2 * REPLICATES, 4096)]
+Seed = Annotated[int, Range(0)]
+
+_SOLVER_TOLERANCE = 1e-10
+_SOLVER_STEPS = 5_000
 
 
 def component_stacks(graph: Graph) -> Iterator[tuple[Ints, Floats]]:
@@ -127,12 +152,93 @@ def gauss_legendre(edges: Floats) -> tuple[Floats, Floats]:
 
 
 def lorentzian_sum(at: Floats, centres: Floats, masses: Floats, half_width: float) -> Floats:
-    """Σ mass · γ / ((x - centre)² + γ²) at each x, for the half width γ."""
-    total = np.zeros(len(at))
-    step = max(1, CACHE_ENTRIES // len(at))
+    """Σ mass · γ / ((x - centre)² + γ²) at each x, for the half width γ and each row of masses."""
+    total = np.zeros((*masses.shape[:-1], len(at)))
+    step = max(total.size, CACHE_ENTRIES) // len(at)
     for start in range(0, len(centres), step):
         terms = at - centres[start : start + step, None]
         terms *= terms
         terms += half_width**2
-        total += masses[start : start + step] @ np.divide(half_width, terms, out=terms)
+        total += masses[..., start : start + step] @ np.divide(half_width, terms, out=terms)
     return total
+
+
+def metric_named(name: str) -> Metric:
+    """A registered metric, for an approximation that wraps the one of its exact distance."""
+    metric: Metric = current_catalog().find("metric", name)
+    return metric
+
+
+def random_bytes(names: Array, seed: int, count: int) -> Array:
+    """A row of random bytes for each name, which is the same whatever other names there are.
+
+    Graphs that share nodes or edges thus share their probes, and much of their noise cancels.
+    """
+    rows = (hashlib.shake_128(f"{seed} {name}".encode()).digest(count) for name in names.tolist())
+    return np.frombuffer(b"".join(rows), np.uint8).reshape(len(names), count)
+
+
+def conjugate_gradients(matrix: "scipy.sparse.csr_array[np.float64]", right: Floats) -> Floats:
+    """Solve a positive definite system for every column at once, which SciPy's solver cannot."""
+    scales = 1 / matrix.diagonal()[:, None]
+    solution, residual, direction = np.zeros(right.shape), right.copy(), right * scales
+    sizes = np.einsum("ij,ij->j", residual, direction)
+    goals = sizes * _SOLVER_TOLERANCE**2
+    for _ in range(_SOLVER_STEPS):
+        active = ~(sizes <= goals)
+        if not active.any():
+            return solution
+        image = matrix @ direction
+        steps = np.where(active, sizes, 0) / (np.einsum("ij,ij->j", direction, image) + ~active)
+        residual -= np.multiply(image, steps, out=image)
+        solution += np.multiply(direction, steps, out=image)
+        scaled = np.multiply(residual, scales, out=image)
+        sizes, before = np.einsum("ij,ij->j", residual, scaled), sizes
+        direction *= np.where(active, sizes, 0) / (before + ~active)
+        direction += scaled
+    raise np.linalg.LinAlgError(f"a sparse solve did not converge in {_SOLVER_STEPS:,} steps")
+
+
+def estimate_from_square(square: float, error: float) -> Estimate:
+    """A distance from an estimate of its square and that estimate's standard error.
+
+    It is resolved exactly when the square is. The noise spans the interval below the value, which
+    the root makes the wider side.
+    """
+    value, margin = math.sqrt(max(square, 0)), RESOLUTION * error
+    if square <= margin:
+        return Estimate(value, math.sqrt(margin) / RESOLUTION)
+    return Estimate(value, margin / (value + math.sqrt(square - margin)) / RESOLUTION)
+
+
+def jackknife(whole: float, left_out: Floats, bias: float = 0) -> Estimate:
+    """A distance from its square by all probes, and by all but each group of them in turn.
+
+    Noise in two descriptors only ever adds to their squared distance, and adds more with fewer
+    probes. That shows how much to take off. `bias` is a further error in the square.
+    """
+    others = len(left_out) - 1
+    square = whole - others * float((left_out - whole).mean())
+    return estimate_from_square(square, math.sqrt(others * left_out.var() + bias**2))
+
+
+class SpectrumEstimate(Protocol):
+    """The descriptors `laplacian-estimate` and `normalized-laplacian-estimate`."""
+
+    @property
+    def top(self) -> float:
+        """A bound on the eigenvalues that are estimated, or 0 if all are known."""
+
+    def quadrature(self, degree: int) -> tuple[Floats, Floats]:
+        """Ascending points, the first at 0, and rows of masses that stand in for the spectrum.
+
+        They sum a function as the eigenvalues do, if on [0, top] it is close to a polynomial of
+        this degree. Masses may be negative. Treat each row alike, and give the distances between
+        two graphs' rows to `spectral_estimate`.
+        """
+
+
+def spectral_estimate(distances: Floats) -> Estimate:
+    """One distance from those by all probes, by a lower degree, and by all but each group."""
+    squares = distances**2
+    return jackknife(squares[0], squares[2:], bias=squares[1] - squares[0])

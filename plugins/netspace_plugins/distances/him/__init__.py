@@ -20,6 +20,15 @@ def combine(spectral: float, hamming: float, *, xi: ns.NonNegative = 1) -> float
     return math.sqrt((spectral**2 + xi * hamming**2) / (1 + xi))
 
 
+@ns.metric("estimated-him", kinds=[])
+def combine_estimate(
+    spectral: ns.Estimate, hamming: float, *, xi: ns.NonNegative = 1
+) -> ns.Estimate:
+    """`him` with an estimated spectral part. Its noise is how far that part's noise moves it."""
+    value = combine(spectral, hamming, xi=xi)
+    return ns.Estimate(value, combine(spectral + spectral.noise, hamming, xi=xi) - value)
+
+
 @ns.hookimpl
 def netspace_distances() -> list[ns.Distance]:
     return [
@@ -30,6 +39,13 @@ def netspace_distances() -> list[ns.Distance]:
             parts=["ipsen-mikhailov:calibrated=true", "hamming"],
             metric=combine,
             aligned=True,
+            approximation=ns.Distance(
+                "him",
+                parts=["ipsen-mikhailov:approximate=true,calibrated=true", "hamming"],
+                metric=combine_estimate,
+                aligned=True,
+                cost="linear",
+            ),
             doc=__doc__,
         )
     ]

@@ -13,19 +13,27 @@ Source: Ipsen and Mikhailov, Phys. Rev. E 66 (2002); Hartle et al. (2020), SI B1
 
 import math
 from functools import lru_cache
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import scipy
 
 import netspace as ns
-from netspace.numerics import End, distinct, extremes, gauss_legendre, lorentzian_sum
+from netspace.numerics import (
+    End,
+    SpectrumEstimate,
+    distinct,
+    extremes,
+    gauss_legendre,
+    lorentzian_sum,
+    spectral_estimate,
+)
 
 Width = Annotated[float, ns.Range(1e-6)]
 
 
 class Lorentzians(NamedTuple):
-    """A sum of Lorentzians of one half width, whose integral over [0, ∞) is 1."""
+    """A sum of Lorentzians of one half width, whose integral over [0, ∞) is 1, or rows of them."""
 
     centres: ns.Floats
     masses: ns.Floats
@@ -33,7 +41,8 @@ class Lorentzians(NamedTuple):
 
     @classmethod
     def of(cls, centres: ns.Floats, masses: ns.Floats, width: float) -> "Lorentzians":
-        return cls(centres, masses / (masses @ (np.pi / 2 + np.arctan(centres / width))), width)
+        integrals = masses @ (np.pi / 2 + np.arctan(centres / width))
+        return cls(centres, masses / integrals[..., None], width)
 
 
 @ns.descriptor("vibrations", kind="lorentzians", needs=["laplacian-spectrum"])
@@ -52,12 +61,33 @@ def vibrations(
 
 
 @ns.metric("lorentzian-l2", kinds=["lorentzians"])
-def lorentzian_l2(a: Lorentzians, b: Lorentzians) -> float:
+def lorentzian_l2(a: Lorentzians, b: Lorentzians) -> Any:
     """The L² distance on [0, ∞), by quadrature, which unlike the closed form does not cancel."""
     edges = _panel_edges(np.concatenate([a.centres, b.centres]), min(a.width, b.width))
     nodes, weights = gauss_legendre(edges)
     gap = lorentzian_sum(nodes, *a) - lorentzian_sum(nodes, *b)
-    return math.sqrt(gap**2 @ weights)
+    return np.sqrt(gap**2 @ weights)
+
+
+@ns.descriptor(
+    "vibrations-estimate", kind="lorentzians-estimate", needs=["laplacian-estimate", "graph"]
+)
+def vibrations_estimate(
+    spectrum: SpectrumEstimate, graph: ns.Graph, *, width: Width = 0.08, calibrated: bool = False
+) -> Lorentzians:
+    """`vibrations` from an estimated spectrum, with a row for each of its replicates."""
+    width = calibrated_width(graph.n) if calibrated else width
+    # A peak's Chebyshev coefficients fall as exp(-2k·width/√top), but the root has a corner at 0,
+    # which takes a certain degree however wide the peaks are.
+    points, masses = spectrum.quadrature(100 + math.ceil(3 * math.sqrt(spectrum.top) / width))
+    masses[:, 0] -= 1
+    return Lorentzians.of(np.sqrt(points), masses, width)
+
+
+@ns.metric("estimated-lorentzian-l2", kinds=["lorentzians-estimate"])
+def estimated_lorentzian_l2(a: Lorentzians, b: Lorentzians) -> ns.Estimate:
+    """`lorentzian-l2` between vibrations made from estimated spectra, with its noise."""
+    return spectral_estimate(lorentzian_l2(a, b))
 
 
 def _panel_edges(centres: ns.Floats, width: float) -> ns.Floats:
@@ -89,6 +119,13 @@ def netspace_distances() -> list[ns.Distance]:
             descriptor=vibrations,
             metric=lorentzian_l2,
             weights=True,
+            approximation=ns.Distance(
+                "ipsen-mikhailov",
+                descriptor=vibrations_estimate,
+                metric=estimated_lorentzian_l2,
+                weights=True,
+                cost="linear",
+            ),
             doc=__doc__,
         )
     ]

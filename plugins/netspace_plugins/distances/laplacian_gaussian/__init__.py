@@ -23,6 +23,13 @@ def netspace_distances() -> list[ns.Distance]:
             descriptor="laplacian-gaussian",
             metric="root-jsd",
             weights=True,
+            approximation=ns.Distance(
+                "laplacian-gaussian",
+                descriptor="laplacian-gaussian-estimate",
+                metric="estimated-root-jsd",
+                weights=True,
+                cost="linear",
+            ),
             doc=__doc__,
         )
     ]

@@ -23,6 +23,13 @@ def netspace_distances() -> list[ns.Distance]:
             descriptor="laplacian-lorentzian",
             metric="euclidean",
             weights=True,
+            approximation=ns.Distance(
+                "laplacian-lorentzian",
+                descriptor="laplacian-lorentzian-estimate",
+                metric="estimated-l2",
+                weights=True,
+                cost="linear",
+            ),
             doc=__doc__,
         )
     ]

@@ -10,13 +10,14 @@ names. It is 0 between all complete bipartite graphs of one size.
 Source: Tsitsulin et al., KDD (2018); Hartle et al. (2020), SI B11.
 """
 
+import math
 from functools import lru_cache
 from typing import Annotated
 
 import numpy as np
 
 import netspace as ns
-from netspace.numerics import End, extremes
+from netspace.numerics import CACHE_ENTRIES, End, SpectrumEstimate, extremes
 
 Times = Annotated[int, ns.Range(1, 10_000)]
 
@@ -24,6 +25,16 @@ Times = Annotated[int, ns.Range(1, 10_000)]
 @lru_cache(maxsize=8)
 def _times(start: float, stop: float, count: int) -> ns.Floats:
     return np.geomspace(start, stop, count)
+
+
+def _heat(centres: ns.Floats, masses: ns.Floats, times: ns.Floats) -> ns.Floats:
+    """Σ mass · exp(-t·centre) at each time, for each row of masses."""
+    trace = np.zeros((*masses.shape[:-1], len(times)))
+    step = CACHE_ENTRIES // len(times)
+    for start in range(0, len(centres), step):
+        exponents = np.outer(centres[start : start + step], -times)
+        trace += masses[..., start : start + step] @ np.exp(exponents, out=exponents)
+    return trace
 
 
 @ns.descriptor("heat-trace", needs=["normalized-laplacian-spectrum"])
@@ -37,9 +48,24 @@ def heat_trace(
     which: End = "smallest",
 ) -> ns.Floats:
     """Σ exp(-tλ) over the normalised Laplacian's eigenvalues, at log-spaced t."""
-    exponents = np.outer(-_times(start, stop, times), extremes(spectrum, k, which))
-    trace: ns.Floats = np.exp(exponents, out=exponents).sum(axis=1)
-    return trace
+    centres = extremes(spectrum, k, which)
+    return _heat(centres, np.ones(len(centres)), _times(start, stop, times))
+
+
+@ns.descriptor(
+    "heat-trace-estimate", kind="vector-estimate", needs=["normalized-laplacian-estimate"]
+)
+def heat_trace_estimate(
+    spectrum: SpectrumEstimate,
+    *,
+    start: ns.Positive = 0.01,
+    stop: ns.Positive = 100,
+    times: Times = 256,
+) -> ns.Floats:
+    """`heat-trace` from an estimated spectrum, with a row for each of its replicates."""
+    # The Chebyshev coefficients of exp(-tλ) fall as exp(-k²/2t).
+    degree = 10 + math.ceil(6 * math.sqrt(max(start, stop)))
+    return _heat(*spectrum.quadrature(degree), _times(start, stop, times))
 
 
 @ns.hookimpl
@@ -52,6 +78,13 @@ def netspace_distances() -> list[ns.Distance]:
             descriptor=heat_trace,
             metric="euclidean",
             weights=True,
+            approximation=ns.Distance(
+                "netlsd",
+                descriptor=heat_trace_estimate,
+                metric="estimated-euclidean",
+                weights=True,
+                cost="linear",
+            ),
             doc=__doc__,
         )
     ]

@@ -1,0 +1,149 @@
+"""Estimates of the Laplacians' spectra, for graphs too large to decompose.
+
+Zero eigenvalues and small components are exact. Random probes measure the rest.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy
+
+import netspace as ns
+from netspace.numerics import (
+    REPLICATES,
+    Probes,
+    Seed,
+    SpectrumEstimate,
+    metric_named,
+    random_bytes,
+    spectral_estimate,
+)
+from netspace_plugins.descriptors.spectral_estimates import chebyshev
+
+_SMALL_COMPONENT = 32
+_PROBES_AT_ONCE = 64
+_MAX_DEGREE = 20_000
+
+
+@dataclass(frozen=True)
+class _Spectrum:
+    """What every `SpectrumEstimate` is. It probes when it is told the degree that is needed."""
+
+    small: ns.Floats
+    """The small components' eigenvalues, and a 0 for each large one."""
+    large: ns.Graph
+    normalized: bool
+    probes: int
+    seed: int
+
+    @property
+    def top(self) -> float:
+        if not self.large.n:
+            return 0
+        if self.normalized:
+            return 2
+        # The row sums of diag(k) + A, taken in the basis that the strengths scale.
+        strengths = self.large.sparse.sum(axis=1)
+        return float((strengths + self.large.sparse @ strengths / strengths).max())
+
+    def quadrature(self, degree: int) -> tuple[ns.Floats, ns.Floats]:
+        points, counts = np.unique(self.small, return_counts=True)
+        masses = np.tile(counts.astype(float), (2 + REPLICATES, 1))
+        if not self.large.n:
+            return points, masses
+        if degree > _MAX_DEGREE:
+            raise ns.TooLarge(
+                f"this resolution needs a polynomial of degree {degree:,}, and the limit is "
+                f"{_MAX_DEGREE:,}: smooth the spectrum more, or scale down any weights"
+            )
+        nodes, shares = chebyshev.quadrature(self._traces(degree))
+        points = np.concatenate([points, (nodes + 1) * self.top / 2])
+        order = np.argsort(points)
+        return points[order], np.hstack([masses, shares])[:, order]
+
+    def _traces(self, degree: int) -> ns.Floats:
+        """Of 2L/top - I, whose spectrum lies in [-1, 1], without L's zero eigenvalues."""
+        graph = self.large
+        strengths = graph.sparse.sum(axis=1)
+        scales = strengths**-0.5 if self.normalized else np.ones(graph.n)
+        scaling = scipy.sparse.diags_array(scales * (2 / self.top) ** 0.5)
+        diagonal = (np.ones(graph.n) if self.normalized else strengths) * (2 / self.top) - 1
+        matrix = (scipy.sparse.diags_array(diagonal) - scaling @ graph.sparse @ scaling).tocsr()
+        kernel, slabs = _kernel(graph, 1 / scales), chebyshev.slabs_of(matrix)
+        found = [
+            chebyshev.moments(slabs, _signs_outside(kernel, bits), degree) for bits in self._bits()
+        ]
+        known = np.array([graph.n, diagonal.sum(), 2 * matrix.data @ matrix.data - graph.n])
+        return chebyshev.traces(np.hstack(found), known - kernel.shape[0] * np.array([1, -1, 1]))
+
+    def _bits(self) -> list[ns.Array]:
+        drawn = random_bytes(self.large.labels, self.seed, -(-self.probes // 8))
+        bits = np.unpackbits(drawn, axis=1, count=self.probes)
+        return np.array_split(bits, -(-self.probes // _PROBES_AT_ONCE), axis=1)
+
+
+def _kernel(graph: ns.Graph, entries: ns.Floats) -> chebyshev.Sparse:
+    """A row for each component: its unit eigenvector for the eigenvalue 0."""
+    units = entries / np.sqrt(np.bincount(graph.components, entries**2))[graph.components]
+    places = graph.components, np.arange(graph.n)
+    return scipy.sparse.csr_array((units.astype(np.float32), places))
+
+
+def _signs_outside(kernel: chebyshev.Sparse, bits: ns.Array) -> ns.Array:
+    signs = np.where(bits, np.float32(1), np.float32(-1))
+    signs -= kernel.T @ (kernel @ signs)
+    return signs
+
+
+def _split(graph: ns.Graph, exact: str) -> tuple[ns.Floats, ns.Graph]:
+    """The eigenvalues that need no estimate, and the graph of the large components."""
+    sizes = np.bincount(graph.components)
+    large = (sizes > _SMALL_COMPONENT)[graph.components]
+    small = graph.on_nodes(graph.labels[~large & (graph.degrees > 0)])
+    spectrum = ns.describe(small, exact, max_nodes=small.n) if small.n else np.empty(0)
+    known = np.concatenate([np.zeros(len(sizes)), spectrum[spectrum > 0]])
+    return known, graph if large.all() else graph.on_nodes(graph.labels[large])
+
+
+@ns.descriptor("laplacian-estimate", kind="spectrum-estimate")
+def laplacian_estimate(
+    graph: ns.Graph, *, probes: Probes = 128, seed: Seed = 0
+) -> SpectrumEstimate:
+    """A stand-in for the spectrum of L = diag(k) - A, at whatever resolution is asked of it."""
+    return _Spectrum(*_split(graph, "laplacian-spectrum"), False, probes, seed)
+
+
+@ns.descriptor("normalized-laplacian-estimate", kind="spectrum-estimate")
+def normalized_laplacian_estimate(
+    graph: ns.Graph, *, probes: Probes = 128, seed: Seed = 0
+) -> SpectrumEstimate:
+    """A stand-in for the normalised Laplacian's spectrum, at whatever resolution is asked of it."""
+    return _Spectrum(*_split(graph, "normalized-laplacian-spectrum"), True, probes, seed)
+
+
+@ns.metric("estimated-euclidean", kinds=["vector-estimate"])
+def estimated_euclidean(a: ns.Floats, b: ns.Floats) -> ns.Estimate:
+    """`euclidean` between vectors made from estimated spectra, with its noise."""
+    return spectral_estimate(metric_named("euclidean")(a, b))
+
+
+@ns.metric("estimated-l2", kinds=["density-estimate"])
+def estimated_l2(a: ns.Density, b: ns.Density) -> ns.Estimate:
+    """`euclidean` between densities made from estimated spectra, with its noise."""
+    return spectral_estimate(metric_named("euclidean")(a.values, b.values, a.weights))
+
+
+@ns.metric("estimated-root-jsd", kinds=["density-estimate"])
+def estimated_root_jsd(a: ns.Density, b: ns.Density) -> ns.Estimate:
+    """`root-jsd` between densities made from estimated spectra, with its noise."""
+    return spectral_estimate(metric_named("root-jsd")(a.values, b.values, a.weights))
+
+
+@ns.hookimpl
+def netspace_descriptors() -> list[ns.Descriptor]:
+    return [laplacian_estimate, normalized_laplacian_estimate]
+
+
+@ns.hookimpl
+def netspace_metrics() -> list[ns.Metric]:
+    return [estimated_euclidean, estimated_l2, estimated_root_jsd]
