@@ -1,7 +1,7 @@
 """`netspace compare`"""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -22,14 +22,15 @@ def compare(
         str | None,
         Option(
             metavar="MODEL",
-            help='Test each distance against rewire or gnm, fitted to B, or any "ws n=50 k=4 p=0.1".',
+            help="Test each distance against those from A to random stand-ins for B: rewire, gnm, "
+            'or any ensemble, as "ws p=0.1". What is left open is fitted to B.',
         ),
     ] = None,
-    samples: Annotated[int, Option(help="Draws from the null model.")] = 99,
+    samples: Annotated[int | None, Option(help="Draws from the null model. Default: 99.")] = None,
     tail: Annotated[
-        Literal["lower", "upper"],
-        Option(help="lower asks if A and B are closer than chance, and upper if further."),
-    ] = "lower",
+        Literal["lower", "upper"] | None,
+        Option(help="lower, the default, asks if A and B are closer than chance; upper, further."),
+    ] = None,
     seed: options.Seed = 0,
     db: options.OptionalDb = None,
     format: options.Output = "table",
@@ -39,14 +40,17 @@ def compare(
     """Measure how far apart two networks are."""
     from netspace.plugins.selection import select
 
+    given = {"samples": samples, "tail": tail}
+    testing: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    ns.require(null is not None or not testing, "--samples and --tail need --null MODEL")
     measures = select(distance, approximate=approximate)
     g, h = (ns.read(path, **reading.keywords) for path in (a, b))
     if null is None:
         table = ns.compare(g, h, measures, nodes=nodes, db=db, **running.keywords)
     else:
         table = ns.against_null(
-            g, h, null, measures, samples=samples, tail=tail, seed=seed, nodes=nodes, db=db,
-            progress=True, **running.keywords,
+            g, h, null, measures, seed=seed, nodes=nodes, db=db, progress=True,
+            **testing, **running.keywords,
         )  # fmt: skip
     print_table(table, format)
     return int((table["status"] == ns.Failed.status).any() or bool(table.attrs.get("failed")))

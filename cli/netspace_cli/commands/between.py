@@ -1,0 +1,61 @@
+"""`netspace between`"""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+import netspace as ns
+from netspace_cli import options
+from netspace_cli.printing import notice, print_table
+
+
+@options.with_groups
+def between(
+    a: Annotated[
+        str,
+        Argument(
+            help='An ensemble, as "ws n=200 k=8 p=0.1", which may hold a range; or a folder, '
+            'a collection, a quoted pattern or "COLLECTION class=NAME".'
+        ),
+    ],
+    b: Annotated[
+        str | None, Argument(help="Another. Without it, A is a collection with two classes.")
+    ] = None,
+    *,
+    distance: options.Distances = None,
+    samples: Annotated[int, Option(help="Graphs to draw from an ensemble.")] = 30,
+    permutations: Annotated[int, Option(help="Permutations of the graphs.")] = 9_999,
+    paired: Annotated[
+        bool, Option("--paired", help="Both sides hold the same subjects, by name or in order.")
+    ] = False,
+    seed: options.Seed = 0,
+    nodes: options.Nodes = "same",
+    approximate: options.Approximate = False,
+    db: options.OptionalDb = None,
+    plot: options.Plot = None,
+    format: options.Output = "table",
+    reading: options.Reading,
+    running: options.Running,
+) -> int:
+    """Test whether two ensembles or sets of networks differ, and rank the distances.
+
+    For example: netspace between "ws n=200 k=8 p=0.1" "gnk n=200 k=8"
+    """
+    from netspace.inference.sides import two_sides
+    from netspace.plugins.selection import select
+
+    measures = select(distance, approximate=approximate)
+    first, second = two_sides(a, b, **reading.keywords)
+    if b is None:
+        notice(f"A is {first.title}, and B is {second.title}")
+    table = ns.between(
+        first, second, measures, samples=samples, permutations=permutations, paired=paired,
+        seed=seed, nodes=nodes, db=db, progress=True, **running.keywords,
+    )  # fmt: skip
+    if plot:
+        from netspace.plots.between import plot_between
+
+        plot_between(table, plot)
+        notice(f"wrote {plot}")
+    print_table(table, format)
+    return int((table["status"] == ns.Failed.status).any())

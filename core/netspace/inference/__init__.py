@@ -1,0 +1,1 @@
+"""Significance: two groups of graphs against each other, and one pair against a null model."""

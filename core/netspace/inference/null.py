@@ -1,0 +1,165 @@
+"""Is this distance large? One pair's distances beside those with the second graph randomised."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator
+from typing import Any, Literal, get_args
+
+import numpy as np
+import pandas as pd
+
+from netspace.arrays import Floats
+from netspace.comparing.alignment import Nodes
+from netspace.comparing.engine import Settings, evaluate_pairs
+from netspace.comparing.one_pair import comparison_table
+from netspace.comparing.sets import cross_pairs
+from netspace.convert import GraphLike, as_graph
+from netspace.errors import Failed, require
+from netspace.graph import Graph
+from netspace.inference.models import (
+    UNSEEN,
+    ModelLike,
+    draw_samples,
+    fit,
+    graph_parameters,
+    graphs_a_round,
+    parse_model,
+    with_labels_of,
+)
+from netspace.inference.significance import p_values, rounding
+from netspace.outcomes import Gap, Outcomes
+from netspace.plugins.options import Option, Range
+from netspace.plugins.points import SEED, Point
+from netspace.plugins.selection import Distances, select
+
+Tail = Literal["lower", "upper"]
+
+_SAMPLES = Option("samples", int, allowed=Range(2, 1_000_000))
+_TAIL = Option("tail", str, allowed=get_args(Tail))
+
+log = logging.getLogger("netspace")
+
+
+def against_null(
+    g: GraphLike,
+    h: GraphLike,
+    model: ModelLike = "rewire",
+    distances: Distances = None,
+    *,
+    samples: int = 99,
+    tail: Tail = "lower",
+    seed: int = 0,
+    nodes: Nodes = "same",
+    approximate: bool = False,
+    db: Any = None,
+    jobs: int | None = None,
+    executor: Any = None,
+    max_nodes: int | None = None,
+    progress: bool = False,
+) -> pd.DataFrame:
+    """The table of `compare`, with each distance beside those from `g` to random stand-ins for `h`.
+
+    `model` is an ensemble, as `"rewire"`, `"gnm"` or `"ws p=0.1"`, and what it leaves open is
+    fitted to `h`. The `"lower"` tail asks whether the two are closer than chance, and the `"upper"`
+    whether they are further apart. `p_adjusted` allows for having tried all the distances.
+
+    >>> club = nx.karate_club_graph()
+    >>> against_null(club, club, "gnm", "JAC", samples=19)[["distance", "value", "p_value"]]
+      distance  value  p_value
+    0      JAC    0.0     0.05
+    """
+    measures = select(distances, approximate=approximate)
+    samples, tail, seed = _SAMPLES.coerce(samples), _TAIL.coerce(tail), SEED.coerce(seed)
+    first, second = as_graph(g), as_graph(h)
+    settings = Settings(db, jobs, executor, max_nodes, progress)
+    point = _null_point(model, second, seed, settings)
+    title = " ".join(word for word in str(point).split() if "=graph:" not in word)
+    question = "closer" if tail == "lower" else "further apart"
+    log.info(
+        f"B, the second graph, is randomised: {samples:,} samples of {title}. "
+        f"The {tail} tail is tested: a small p-value means {question} than chance"
+    )
+
+    def from_first(graphs: list[Graph]) -> Outcomes:
+        pairs = cross_pairs(1, len(graphs))
+        return evaluate_pairs(
+            [first, *graphs], pairs, measures, settings, nodes=nodes, command="compare --null"
+        )
+
+    found = [from_first(it) for it in _rounds(point, second, samples, seed, settings)]
+    values = np.concatenate([it.values for it in found])
+    gaps = np.concatenate([it.gaps for it in found])
+    table = comparison_table([first, second], measures, found[0][0])
+    table = table.assign(**_statistics(values, tail), randomised="B", tail=tail)
+    for i in np.flatnonzero(table["status"] == "ok").tolist():
+        notes = table.at[i, "note"], _null_note(values[1:, i], gaps[1:, i].tolist())
+        table.at[i, "note"] = "; ".join(str(note) for note in notes if note)
+    failed = sum(int(it.having(Failed.status).sum()) for it in found)
+    table.attrs = {"model": title, "failed": failed}
+    return table
+
+
+def _null_point(model: ModelLike, graph: Graph, seed: int, settings: Settings) -> Point:
+    """The fitted model, once a sample has shown that it can stand in for the graph."""
+    ensemble, given = parse_model(model)
+    point = fit(ensemble, given, graph)
+    (sample,) = draw_samples(point, [UNSEEN], seed, settings)
+    require(
+        sample.directed == graph.directed,
+        f"B is {'' if graph.directed else 'un'}directed and samples of {ensemble.name} are not: "
+        "choose a model that keeps direction, or give --undirected or --directed",
+    )
+    if sample.n != graph.n:
+        log.warning(f"B has {graph.n:,} nodes and the model {sample.n:,}: size alone may decide")
+    if set(graph_parameters(ensemble)) <= set(given):
+        return point
+    # Samples drawn straight from B would have B at their centre, unless the shuffle mixed fully.
+    # Drawn from one of its samples, they and B are all one reversible step from that graph.
+    return fit(ensemble, given, sample)
+
+
+def _rounds(
+    point: Point, real: Graph, samples: int, seed: int, settings: Settings
+) -> Iterator[list[Graph]]:
+    """The real graph, and then its stand-ins, as many at a time as memory allows."""
+    yield [real]
+    rng, step = np.random.default_rng(seed), graphs_a_round(real.n)
+    numbers = range(UNSEEN + 1, UNSEEN + 1 + samples)
+    for start in range(0, samples, step):
+        drawn = draw_samples(point, numbers[start : start + step], seed, settings)
+        yield [_with_weights_of(real, with_labels_of(real, it, rng), rng) for it in drawn]
+
+
+def _with_weights_of(real: Graph, sample: Graph, rng: np.random.Generator) -> Graph:
+    """Without weights a stand-in would be told from the real graph by that alone."""
+    if real.weights is None or sample.weighted:
+        return sample
+    weights = rng.permutation(np.resize(rng.permutation(real.weights), sample.m))
+    return sample.with_edges(*sample.ends, weights)
+
+
+def _statistics(values: Floats, tail: Tail) -> dict[str, Any]:
+    """The columns that set the first row of distances against the other rows."""
+    ties = np.array([rounding(column) for column in values.T])
+    alone, adjusted = p_values(values if tail == "upper" else -values, ties)
+    null = pd.DataFrame(values[1:])
+    mean, sd = null.mean().to_numpy(), null.std().to_numpy()
+    sd = np.where(sd <= ties, 0, sd)
+    tested = null.count().to_numpy() > 0
+    return {
+        "null_mean": mean,
+        "null_sd": sd,
+        "z": (values[0] - mean) / np.where(sd > 0, sd, np.nan),
+        "p_value": np.where(tested, alone, np.nan),
+        "p_adjusted": np.where(tested, adjusted, np.nan),
+        "samples": null.count().to_numpy(),
+    }
+
+
+def _null_note(values: Floats, gaps: list[Gap | None]) -> str:
+    missing = [gap for gap in gaps if gap]
+    if missing:
+        gap = next((it for it in missing if it.status == Failed.status), missing[0])
+        return f"{len(missing):,} null samples have no value: {gap.note}"
+    return "the null is constant" if values.std(ddof=1) <= rounding(values) else ""
