@@ -1,0 +1,110 @@
+"""`netspace matrix`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option
+
+import netspace as ns
+from netspace.output import save_csv
+from netspace_cli import options
+from netspace_cli.printing import notice, print_table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from netspace.plugins.measures import Measure
+
+DEFAULT_DISTANCE = "portrait"
+"""It has a value for graphs of any sizes and labels, connected or not."""
+
+
+def distance_option(default: str) -> Any:
+    """A list, so that a second `-d` is refused and does not silently replace the first."""
+    text = f"A name or label, with options as quantum:beta=0.5. Default: {default}."
+    return Option("-d", "--distance", metavar="NAME", help=text)
+
+
+def one_measure(given: list[str] | None, default: str, approximate: bool) -> "Measure":
+    from netspace.plugins.selection import select
+
+    measures = select(given or default, approximate=approximate)
+    ns.require(len(measures) == 1, f"this command takes one distance, not {len(measures)}")
+    return measures[0]
+
+
+def with_names(table: "pd.DataFrame", heading: str) -> "pd.DataFrame":
+    """The index as the first column, under a heading that no other column has."""
+    while heading in table.columns:
+        heading += "_"
+    return table.rename_axis(heading).reset_index()
+
+
+@options.with_groups
+def matrix(
+    paths: Annotated[list[Path], Argument(help="Network files, folders, archives or collections.")],
+    *,
+    distance: Annotated[list[str] | None, distance_option(DEFAULT_DISTANCE)] = None,
+    nodes: options.Nodes = "same",
+    approximate: options.Approximate = False,
+    undefined: Annotated[
+        Literal["raise", "drop", "empty"],
+        Option(help="If cells have no value: stop, drop the graphs at fault, or leave them empty."),
+    ] = "raise",
+    check: Annotated[
+        bool, Option("--check", help="Report the triangle and Euclidean tests, and the stress.")
+    ] = False,
+    plot: options.Plot = None,
+    clusters: Annotated[
+        int | None, Option(metavar="COUNT", help="Cut the tree into at most this many clusters.")
+    ] = None,
+    coordinates: Annotated[
+        Path | None,
+        options.file_option("--coordinates", "Save the map, and any clusters and classes, as CSV."),
+    ] = None,
+    linkage: Annotated[
+        Literal["average", "complete", "single"], Option(help="How the tree joins clusters.")
+    ] = "average",
+    corrected: Annotated[
+        bool, Option("--corrected", help="Map the distances after the Euclidean correction.")
+    ] = False,
+    db: options.OptionalDb = None,
+    format: options.Output = "table",
+    reading: options.Reading,
+    running: options.Running,
+) -> int:
+    """Measure one distance between every two networks, and map them."""
+    from netspace.analysis.maps import check_request
+
+    measure = one_measure(distance, DEFAULT_DISTANCE, approximate)
+    graphs = ns.read_set(paths, **reading.keywords)
+    if mapped := check or plot or coordinates or corrected or clusters is not None:
+        check_request(len(graphs), clusters)
+    table = ns.pairwise(
+        graphs, measure, nodes=nodes, undefined=undefined, db=db, progress=True, **running.keywords
+    )
+    notice(f"{measure.label} between every two of {len(table):,} graphs")
+    try:
+        if mapped:  # first, so that a reader that leaves early, such as `head`, loses no file
+            found = ns.map_networks(
+                table,
+                clusters=clusters,
+                classes=graphs.classes,
+                linkage=linkage,
+                corrected=corrected,
+            )
+            _deliver(found, plot, coordinates)
+    finally:
+        print_table(with_names(table, "graph"), format)
+    return int(bool(table.attrs["failed"]))
+
+
+def _deliver(found: "ns.NetworkMap", plot: Path | None, coordinates: Path | None) -> None:
+    for line in str(found).split("\n"):
+        notice(line)
+    if coordinates:
+        save_csv(with_names(found.coordinates, "graph"), coordinates)
+        notice(f"wrote {coordinates}")
+    if plot:
+        found.plot(plot)
+        notice(f"wrote {plot}")

@@ -1,0 +1,85 @@
+"""`netspace temporal`"""
+
+import sys
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import netspace as ns
+from netspace.output import save_csv
+from netspace_cli import options
+from netspace_cli.commands.matrix import distance_option, one_measure, with_names
+from netspace_cli.printing import notice, print_table
+
+DEFAULT_DISTANCE = "eigenvector"
+"""That of Shimada et al., whose analysis this is."""
+
+
+@dataclass(frozen=True)
+class ContactReading:
+    """How contact lists are read."""
+
+    time: Annotated[
+        str | None, Option(metavar="COLUMN", help="The time column: its name, or number from 1.")
+    ] = None
+    source: Annotated[str | None, Option(metavar="COLUMN", help="The source column.")] = None
+    target: Annotated[str | None, Option(metavar="COLUMN", help="The target column.")] = None
+    header: Annotated[
+        bool | None, Option("--header/--no-header", help="Whether the first row names columns.")
+    ] = None
+    time_unit: Annotated[
+        str | None, Option(metavar="UNIT", help="Of numeric times: ns, us, ms, s, min, h, d or w.")
+    ] = None
+    date_format: Annotated[
+        str | None, Option(metavar="FORMAT", help="dmy, mdy, or a pattern such as %Y%m%d.")
+    ] = None
+
+
+@options.with_groups
+def temporal(
+    paths: Annotated[list[Path], Argument(help="Contact lists, or folders or archives of them.")],
+    *,
+    window: Annotated[
+        str, Option(metavar="LENGTH", help="Such as 20s, 15min, 1h or 7d, or a bare number.")
+    ],
+    distance: Annotated[list[str] | None, distance_option(DEFAULT_DISTANCE)] = None,
+    approximate: options.Approximate = False,
+    directed: Annotated[bool, Option("--directed", help="Keep each contact's direction.")] = False,
+    counts: Annotated[bool, Option("--counts", help="Weight edges by their contacts.")] = False,
+    neighbours: Annotated[int, Option(help="Nearest snapshots to take for each.")] = 5,
+    permutations: Annotated[int, Option(help="Random orders to test the period against.")] = 999,
+    seed: options.Seed = 0,
+    plot: options.Plot = None,
+    matrix: Annotated[
+        Path | None, options.file_option("--matrix", "Save the snapshots' distances as CSV.")
+    ] = None,
+    sizes: Annotated[
+        Path | None, options.file_option("--sizes", "Save each window's start and size as CSV.")
+    ] = None,
+    db: options.OptionalDb = None,
+    format: options.Output = "table",
+    reading: ContactReading,
+    running: options.Running,
+) -> int:
+    """Cut contacts into snapshots, and test them for a period."""
+    measure = one_measure(distance, DEFAULT_DISTANCE, approximate)
+    found = ns.temporal(
+        ns.read_contacts(paths, **asdict(reading)), window, measure, directed=directed,
+        counts=counts, neighbours=neighbours, permutations=permutations, seed=seed, db=db,
+        progress=True, **running.keywords,
+    )  # fmt: skip
+    for path, table in ((matrix, found.matrix), (sizes, found.windows)):
+        if path:
+            save_csv(with_names(table, "window"), path)
+            notice(f"wrote {path}")
+    if plot:
+        found.plot(plot)
+        notice(f"wrote {plot}")
+    try:
+        print_table(found.lags, format)
+        sys.stdout.flush()
+    finally:  # last, where a terminal shows it, and even if the table's reader has left
+        notice(str(found))
+    return int(bool(found.matrix.attrs["failed"]))

@@ -1,0 +1,1 @@
+"""What a distance matrix shows: maps of networks, and periods in temporal ones."""

@@ -1,0 +1,95 @@
+"""Cut time into windows of one length."""
+
+import math
+import re
+from dataclasses import dataclass
+from datetime import timedelta
+from numbers import Real
+
+import numpy as np
+
+from netspace.analysis.periods import MAX_STEPS
+from netspace.arrays import Ints
+from netspace.errors import require
+from netspace.files.contact_times import duration_text, unit_seconds
+from netspace.files.contacts import Contacts
+
+WindowLike = str | float | timedelta
+
+_TERM = r"(\d*\.?\d+(?:e[-+]?\d+)?)\s*([a-zA-Zµ]*)\s*"
+_NO_LONGER_SECONDS = 1e11
+"""The year 5138 in seconds since 1970, and 1973 in milliseconds."""
+
+
+@dataclass(frozen=True)
+class Window:
+    """A length of time: in seconds if it is `timed`, and otherwise in the contacts' own units."""
+
+    length: float
+    timed: bool
+
+    def text(self, count: int = 1) -> str:
+        """The length of so many windows, in words."""
+        length = count * self.length
+        return (
+            duration_text(length)
+            if self.timed
+            else f"{length:,.10g} time unit" + "s" * (length != 1)
+        )
+
+
+def parse_window(given: WindowLike) -> Window:
+    """A window from `1h`, `1h30min`, `2 days`, a `timedelta` or a bare number.
+
+    >>> parse_window("1h 30min")
+    Window(length=5400.0, timed=True)
+    """
+    if isinstance(given, timedelta):
+        window = Window(given.total_seconds(), True)
+    elif isinstance(given, Real):
+        window = Window(float(given), False)
+    else:
+        text = str(given).strip()
+        terms = re.findall(_TERM, text)
+        bare = len(terms) == 1 and not terms[0][1]
+        require(
+            terms and not re.sub(_TERM, "", text) and (bare or all(unit for _, unit in terms)),
+            f"--window is a length of time such as 20s, 15min, 1h or 7d, not {text!r}",
+        )
+        for _, unit in terms:
+            calendar = unit == "M" or unit.lower().startswith(("mo", "y"))
+            require(not calendar, "months and years vary in length: give --window in days, as 30d")
+        lengths = (float(count) * (unit_seconds(unit) if unit else 1) for count, unit in terms)
+        window = Window(sum(lengths), not bare)
+    require(0 < window.length < math.inf, f"--window must be finite and above 0, not {given}")
+    return window
+
+
+def fitted(window: Window, contacts: Contacts) -> Window:
+    """The window in seconds, if the unit of the contacts' times is known."""
+    require(
+        window.timed or not contacts.dated,
+        "the times are dates, so --window needs a unit, as in 1h",
+    )
+    if window.timed or not contacts.unit:
+        return window
+    return Window(window.length * contacts.unit, True)
+
+
+def window_numbers(contacts: Contacts, window: Window) -> Ints:
+    """Each contact's window. They are half-open, and numbered from 0 at the first contact."""
+    times = contacts.times
+    largest = np.abs(times[[0, -1]]).max()
+    require(
+        contacts.unit or not window.timed or largest < _NO_LONGER_SECONDS,
+        f"times such as {largest:.0f} are too large for seconds: give --time-unit ms, us or ns",
+    )
+    length = window.length / (contacts.unit or 1)
+    # A contact on a boundary, such as 0.3 in windows of 0.1, must not be rounded to before it.
+    numbers = (times - times[0] + min(4 * np.spacing(largest), length / 4)) / length
+    require(
+        numbers[-1] < MAX_STEPS,
+        f"that makes {numbers[-1] // 1 + 1:,.10g} windows of {window.text()}, and the limit is "
+        f"{MAX_STEPS:,}: give a longer --window",
+    )
+    return np.asarray(numbers, dtype=np.int64)

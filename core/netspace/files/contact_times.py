@@ -1,0 +1,118 @@
+"""What the cells of a contact list's time column mean, and lengths of time."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from netspace.arrays import Array, Floats
+from netspace.errors import InputError, require, unknown
+
+_SPELLINGS = {
+    1e-9: "ns nanosecond",
+    1e-6: "us µs microsecond",
+    1e-3: "ms millisecond",
+    1.0: "s sec second",
+    60.0: "m min minute",
+    3600.0: "h hr hour",
+    86_400.0: "d day",
+    604_800.0: "w week",
+}
+UNITS = {
+    spelling: seconds
+    for seconds, words in _SPELLINGS.items()
+    for word in words.split()
+    for spelling in (word, f"{word}s" if len(word) > 2 else word)
+}
+"""Seconds by unit. Months and years have no fixed length."""
+
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_YEAR_FIRST = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d{8}T\d"
+_YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2 ?(\d{4}|(?<!-)\d\d)(?!\d)(.*)")
+_HAS_DAY = r"(?=.*(?<!:)\b\d\d?(?:st|nd|rd|th)?\b(?!:))"
+_WORDED = rf"(?i:(?=.*\b{_MONTH}\b){_HAS_DAY}.*\b\d{{4}}\b|\d\d?-{_MONTH}-\d\d\b)"
+DATE = re.compile(rf"{_YEAR_FIRST}|\d\d?([-/.])\d\d?\1 ?\d\d(\d\d)?(?![\d.])|{_WORDED}")
+CLOCK = re.compile(r"(?i)\d\d?:\d\d|[ap]m$")
+
+_ORDERS = ("dmy", "mdy")
+
+
+def unit_seconds(unit: str) -> float:
+    if unit.lower() not in UNITS:
+        raise unknown("unit of time", unit, ["ns", "us", "ms", "s", "min", "h", "days", "weeks"])
+    return UNITS[unit.lower()]
+
+
+def duration_text(seconds: float) -> str:
+    """In the largest unit that divides it, up to hours for as long as people count in those.
+
+    >>> duration_text(86_400), duration_text(5400), duration_text(604_800)
+    ('24 hours', '90 minutes', '7 days')
+    """
+    units = ["day"] * (seconds > 2 * UNITS["day"]) + ["hour", "minute"]
+    unit = next(
+        (it for it in units if round(seconds, 6) % UNITS[it] == 0 < round(seconds)), "second"
+    )
+    count = seconds / UNITS[unit]
+    return f"{count:,.10g} {unit}" + "s" * (count != 1)
+
+
+def parse_dates(cells: Array, date_format: str | None) -> Floats:
+    """Seconds since 1970, or NaN where a cell is no date. Dates without a zone count as UTC."""
+    positions, spellings = pd.factorize(cells)
+    if date_format in (None, *_ORDERS):
+        texts = _with_year_first(spellings.tolist(), date_format)
+        dates = _parse([text if DATE.match(text) else "" for text in texts], "ISO8601")
+        # The general parser is far slower, and would invent whatever part of a date is missing.
+        others = [i for i in np.flatnonzero(np.isnan(dates)) if DATE.match(texts[i])]
+        dates[others] = _parse([texts[i] for i in others], "mixed")
+        dates[[i for i in others if _has_bad_month(texts[i])]] = np.nan
+    else:
+        require("%" in date_format, "--date-format is dmy, mdy or a pattern such as %Y%m%d")
+        dates = _parse(spellings.tolist(), date_format)
+    return dates[positions]
+
+
+def _parse(texts: list[str], format: str) -> Floats:
+    try:
+        dates = pd.to_datetime(texts, format=format, errors="coerce", utc=True)
+    except (ValueError, re.error) as error:
+        raise InputError(f"the dates cannot be read as {format}: {error}") from None
+    return np.array((dates - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(seconds=1))
+
+
+def _has_bad_month(text: str) -> bool:
+    """The general parser would swap the day and the month to make sense of such a date."""
+    month = re.match(r"\d{4}\D(\d+)", text)
+    return bool(month and int(month[1]) > 12)
+
+
+def _with_year_first(texts: list[str], order: str | None) -> list[str]:
+    matches = [_YEAR_LAST.match(text) for text in texts]
+    if not any(matches):
+        return texts
+    day, month = (1, 3) if (order or _evident_order(matches)) == "dmy" else (3, 1)
+    return [
+        f"{_full_year(it[4])}-{it[month]:0>2}-{it[day]:0>2}{it[5]}" if it else text
+        for text, it in zip(texts, matches, strict=True)
+    ]
+
+
+def _full_year(year: str) -> str:
+    """Two digits are read as POSIX says."""
+    return year if len(year) == 4 else ("19" if year >= "69" else "20") + year
+
+
+def _evident_order(matches: list[re.Match[str] | None]) -> str:
+    dates = [match for match in matches if match]
+    day_first, month_first = (next((it[0] for it in dates if int(it[i]) > 12), "") for i in (1, 3))
+    require(
+        not (day_first and month_first),
+        f"{day_first!r} has the day first, and {month_first!r} the month: write all dates alike",
+    )
+    doubtful = next((it[0] for it in dates if int(it[1]) != int(it[3])), "")
+    require(
+        day_first or month_first or not doubtful,
+        f"{doubtful!r} may have the day or the month first: give --date-format dmy or mdy",
+    )
+    return "mdy" if month_first else "dmy"
