@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import re
+import textwrap
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, NullLocator
 
+from netspace.arrays import Floats
 from netspace.errors import require, unknown
 from netspace.notation import spell
 from netspace.output import parameter_columns
@@ -19,10 +24,14 @@ from netspace.plots.style import COLOURS, GREY, Target, colours, panels, plain, 
 
 Decorator = Callable[[str, Axes], Sequence[Any]]
 """Draws on the panel of the distance with this label, and returns what the legend should show."""
+Panels = list[tuple[str, Axes, pd.DataFrame]]
 
 _MAX_CURVES = 30
 _LOG_SPAN = 100
 """A panel whose means span more than this factor gets a logarithmic axis."""
+_LETTERS_AN_INCH = 10
+_MAXIMUM: Any = {"marker": "v", "linestyle": "", "markersize": 4.5, "markeredgewidth": 0.7}
+_SPREAD: Any = {"linestyle": "--", "linewidth": 0.8}
 
 
 def plot(
@@ -39,122 +48,142 @@ def plot(
     varies gives a curve for each value. `path` may end in .png, .svg or .pdf.
     """
     require(len(table), "there is nothing to plot")
-    parameters = parameter_columns(table)
-    varying = [name for name in parameters if table[name].nunique() > 1]
-    fixed = [
-        f"{name}={spell(table[name].dropna().iloc[0])}"
-        for name in parameters
-        if name not in varying and table[name].notna().any()
-    ]
-    title = title or " ".join([", ".join(table["ensemble"].unique()), *fixed])
-    labels = list(table["distance"].unique())
-    with panels(path, len(labels)) as (figure, grid):
-        figure.suptitle(plain(title), fontweight="bold")
+    table = table.reset_index(drop=True)  # tables that were joined repeat their row numbers
+    x = _checked_axis(table, x)
+    by_distance = list(table.groupby("distance", sort=False))
+    with panels(path, len(by_distance)) as (figure, grid):
         by_panel = [
-            (label, axes, table[table["distance"] == label])
-            for label, axes in zip(labels, grid, strict=True)
+            (str(label), axes, rows) for (label, rows), axes in zip(by_distance, grid, strict=True)
         ]
-        for label, axes, _ in by_panel:
-            axes.set_title(plain(label), loc="right", fontweight="bold")
-        if "mean" in table:
-            x = x or axis_of(table)
-            require(x, "no number varies here: for one point's histograms, plot its raw results")
-            if x not in parameters:
-                raise unknown("parameter", str(x), parameters)
-            legend = _curves(figure, by_panel, table, str(x), decorate)
-        else:
-            require(not axis_of(table), "these raw results have several points: plot their summary")
-            legend = _histograms(figure, by_panel, table)
-        figure.legend(
-            handles=legend,
-            loc="outside lower center",
-            ncols=min(len(legend), max(2, int(figure.get_figwidth() / 1.5))),
-        )
+        _entitle(figure, by_panel, title or fixed_settings(table))
+        legend = _curves(by_panel, table, x, decorate) if x else _histograms(by_panel, table)
+        for axes in grid[-_columns(by_panel) :]:
+            axes.set_xlabel(plain(x or "distance"))
+        figure.supylabel("distance" if x else "pairs", fontsize=9)
+        longest = max(len(handle.get_label()) for handle in legend)
+        fitting = max(1, int(figure.get_figwidth() / (0.4 + longest / 20)))
+        rows = -(-len(legend) // fitting)
+        figure.legend(handles=legend, loc="outside lower center", ncols=-(-len(legend) // rows))
     return figure
 
 
 def axis_of(table: pd.DataFrame) -> str | None:
     """The numeric parameter with the most values, if any has more than one."""
-    counts = {
-        name: table[name].nunique()
-        for name in parameter_columns(table)
-        if table[name].dtype.kind in "iuf"
-    }
+    counts = {name: table[name].nunique() for name in _numeric_parameters(table)}
     return max(counts, key=counts.__getitem__) if max(counts.values(), default=0) > 1 else None
 
 
-def _series(table: pd.DataFrame, x: str | None) -> pd.Series[str]:
-    """For each row, the name of its curve: whatever differs among the rows, other than `x`."""
+def fixed_settings(table: pd.DataFrame) -> str:
+    """What all of a table's rows share, as in `ws n=500 k=8`."""
+    shared = [
+        f"{name}={spell(table[name].iloc[0])}"
+        for name in parameter_columns(table)
+        if table[name].notna().any() and not _varies(table, name)
+    ]
+    return " ".join([", ".join(table["ensemble"].unique()), *shared])
+
+
+def check_curve_count(count: int) -> None:
+    require(count <= _MAX_CURVES, f"that is {count} curves a panel: fix some parameters")
+
+
+def _numeric_parameters(table: pd.DataFrame) -> list[str]:
+    return [name for name in parameter_columns(table) if table[name].dtype.kind in "iuf"]
+
+
+def _varies(table: pd.DataFrame, column: str) -> bool:
+    """A parameter that only some of the ensembles have varies too."""
+    return table[column].nunique(dropna=False) > 1
+
+
+def _checked_axis(table: pd.DataFrame, x: str | None) -> str | None:
+    """The parameter for a summary's curves, or None for raw results."""
+    if "mean" not in table:
+        require(not axis_of(table), "these raw results have several points: plot their summary")
+        return None
+    x = x or axis_of(table)
+    require(x, "no number varies here: for one point's histograms, plot its raw results")
+    if x not in parameter_columns(table):
+        raise unknown("parameter", str(x), parameter_columns(table))
+    require(x in _numeric_parameters(table), f"{x} is not a number, so it cannot be the axis")
+    return x
+
+
+def _columns(by_panel: Panels) -> int:
+    return by_panel[0][1].get_gridspec().ncols  # type: ignore[union-attr]
+
+
+def _entitle(figure: Figure, by_panel: Panels, title: str) -> None:
+    """Titles are wrapped, since one wider than its panel would squeeze all the others."""
+    letters = int(figure.get_figwidth() * _LETTERS_AN_INCH)
+    figure.suptitle(plain(textwrap.fill(title, letters)), fontweight="bold")
+    for label, axes, _ in by_panel:
+        width = letters // _columns(by_panel)
+        pieces = re.split("(?<=[/:,])", label) if len(label) > width else [label]
+        lines = (textwrap.fill(piece, width) for piece in pieces if piece)
+        axes.set_title(plain("\n".join(lines)), loc="right", fontweight="bold")
+
+
+def _series(table: pd.DataFrame, x: str | None) -> tuple[pd.Series[str], dict[Any, Any]]:
+    """For each row the name of its curve, which is whatever differs other than `x`; and colours."""
     names = pd.Series("", index=table.index)
     for column in ["ensemble", *parameter_columns(table), "design"]:
-        if column != x and table[column].nunique() > 1:
+        if column != x and _varies(table, column):
             prefix = "" if column in ("ensemble", "design") else f"{column}="
-            names += table[column].map(
-                lambda it, p=prefix: "" if pd.isna(it) else f" {p}{spell(it)}"
-            )
+            values = table[column].astype(object)  # or integers with gaps would become floats
+            names += values.map(lambda it, p=prefix: "" if pd.isna(it) else f" {p}{spell(it)}")
     clashing = table["key"].groupby([names, table["distance"]]).transform("nunique") > 1
-    names += (" version " + table["version"].astype(str) + " (" + table["key"] + ")").where(
-        clashing, ""
-    )
-    require(
-        names.nunique() <= _MAX_CURVES,
-        f"that is {names.nunique()} curves a panel: fix some parameters",
-    )
-    return names.str.strip()
+    versions = " version " + table["version"].astype(str) + " (" + table["key"] + ")"
+    names = (names + versions.where(clashing, "")).str.strip()
+    check_curve_count(names.nunique())
+    return names, dict(zip(names.unique(), colours(names.nunique()), strict=True))
 
 
-Panels = list[tuple[str, Axes, pd.DataFrame]]
-
-
-def _curves(
-    figure: Figure, by_panel: Panels, table: pd.DataFrame, x: str, decorate: Decorator | None
-) -> list[Any]:
-    names = _series(table, x)
-    colour_of = dict(zip(names.unique(), colours(names.nunique()), strict=True))
-    extras = {}
+def _curves(by_panel: Panels, table: pd.DataFrame, x: str, decorate: Decorator | None) -> list[Any]:
+    names, colour_of = _series(table, x)
+    # Of two curves the lower is drawn wider, so that both show where they coincide.
+    widths = dict(zip(colour_of, (2.3, 1.0), strict=True)) if len(colour_of) == 2 else {}
+    grid = table[x].dropna().astype(float)
+    extras: dict[str, Any] = {}
     for label, axes, rows in by_panel:
         rows = rows.dropna(subset=x)
         for name, curve in rows.groupby(names[rows.index], sort=False):
-            _curve(axes, curve.sort_values(x), x, colour_of[name])
-        grid = table[x].dropna().astype(float)
+            _curve(axes, curve.sort_values(x), x, colour_of[name], widths.get(name, 1.3))
         axes.update_datalim([(grid.min(), 0), (grid.max(), 0)], updatey=False)
         scale_for_grid(axes, grid)
         _scale_for_values(axes, rows)
+        for axis in (axes.xaxis, axes.yaxis):
+            _thin_log_ticks(axis)
         extras |= {it.get_label(): it for it in (decorate(label, axes) if decorate else [])}
-    columns = by_panel[0][1].get_gridspec().ncols  # type: ignore[union-attr]
-    for _, axes, _ in by_panel[-columns:]:
-        axes.set_xlabel(plain(x))
-    figure.supylabel("distance", fontsize=9)
     ink = COLOURS[0] if len(colour_of) == 1 else "black"
     return [
         *(Patch(color=colour, label=plain(name)) for name, colour in colour_of.items() if name),
         Line2D([], [], color=ink, label="mean"),
         Patch(color=ink, alpha=0.25, linewidth=0, label="± standard error"),
-        Line2D([], [], color=ink, linestyle="--", linewidth=0.8, label="standard deviation"),
-        Line2D([], [], color=ink, marker="v", linestyle="", markersize=5, label="maximum"),
+        Line2D([], [], color=ink, label="standard deviation", **_SPREAD),
+        Line2D([], [], color=ink, label="maximum", **_MAXIMUM),
         *extras.values(),
     ]
 
 
-def _curve(axes: Axes, rows: pd.DataFrame, x: str, colour: Any) -> None:
+def _curve(axes: Axes, rows: pd.DataFrame, x: str, colour: Any, width: float) -> None:
     at, mean, sd, sem = (rows[name].to_numpy(float) for name in (x, "mean", "sd", "sem"))
     axes.fill_between(at, mean - sem, mean + sem, color=colour, alpha=0.25, linewidth=0)
+    gaps = np.pad(np.isnan(mean), 1, constant_values=True)
+    alone = gaps[:-2] & ~gaps[1:-1] & gaps[2:]  # a line and a band would not show these at all
+    dotted = np.flatnonzero(alone | (len(at) <= 25)).tolist()
     axes.plot(
-        at, mean, color=colour, linewidth=1.3, marker="o" if len(at) <= 25 else "", markersize=2
+        at, mean, "o-", color=colour, linewidth=width, markersize=width + 0.7, markevery=dotted
     )
-    axes.plot(at, sd, color=colour, linewidth=0.8, linestyle="--")
+    if alone.any():
+        ends = (mean - sem)[alone], (mean + sem)[alone]
+        axes.vlines(at[alone], *ends, color=colour, alpha=0.25, linewidth=4)
+    axes.plot(at, sd, color=colour, **_SPREAD)
     for values, fill in ((mean, colour), (sd, "white")):
-        if np.nanmax(values, initial=0) > 0:
+        # The maximum of a spread that lies along the axis is only noise.
+        if np.nanmax(values, initial=0) > 0.05 * np.nanmax(mean, initial=0):
             top = np.nanargmax(values)
-            axes.plot(
-                at[top],
-                values[top],
-                "v",
-                color=colour,
-                markerfacecolor=fill,
-                markersize=4.5,
-                markeredgewidth=0.7,
-            )
+            axes.plot(at[top], values[top], color=colour, markerfacecolor=fill, **_MAXIMUM)
 
 
 def _scale_for_values(axes: Axes, rows: pd.DataFrame) -> None:
@@ -162,14 +191,7 @@ def _scale_for_values(axes: Axes, rows: pd.DataFrame) -> None:
     means = rows["mean"].dropna()
     shown = means[means > 1e-12 * means.max()]
     if not len(means):
-        _say_why_empty(
-            axes,
-            "too large"
-            if rows["too_large"].any()
-            else "failed"
-            if rows["failed"].any()
-            else "undefined",
-        )
+        _say_why_empty(axes, rows[["undefined", "failed", "too_large"]].sum().idxmax())
     elif len(shown) and shown.quantile(0.25) * _LOG_SPAN < shown.max():
         axes.set_yscale("log")
         spreads = rows.loc[shown.index, "sd"]
@@ -178,35 +200,61 @@ def _scale_for_values(axes: Axes, rows: pd.DataFrame) -> None:
             2 * max(shown.max(), spreads.max()),
         )
     else:
-        axes.set_ylim(0, 1.06 * axes.get_ylim()[1])
+        top = 1.04 * axes.get_ylim()[1] if len(shown) else 1
+        axes.set_ylim(-0.03 * top, top)
 
 
-def _say_why_empty(axes: Axes, why: str) -> None:
+def _thin_log_ticks(axis: Axis) -> None:
+    """No minor ticks over many decades, and plain numbers where a decade's would be too few."""
+    if axis.get_scale() != "log":
+        return
+    low, high = axis.get_view_interval()
+    axis.set_minor_formatter(NullFormatter())
+    if high > 1e3 * low:
+        axis.set_minor_locator(NullLocator())
+    elif high < 100 * low:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 30 * low else (1, 3)))
+        axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+
+
+def _say_why_empty(axes: Axes, status: object) -> None:
+    why = str(status).replace("_", " ")
     axes.text(0.5, 0.5, why, transform=axes.transAxes, ha="center", color=GREY)
     axes.set_yticks([])
 
 
-def _histograms(figure: Figure, by_panel: Panels, table: pd.DataFrame) -> list[Any]:
-    names = _series(table, None)
-    colour_of = dict(zip(names.unique(), colours(names.nunique()), strict=True))
+def _histograms(by_panel: Panels, table: pd.DataFrame) -> list[Any]:
+    names, colour_of = _series(table, None)
     for _, axes, rows in by_panel:
         values = rows["value"].dropna()
         if not len(values):
             _say_why_empty(axes, rows["status"].iloc[0])
+            axes.set_xticks([])
             continue
-        margin = 0 if np.ptp(values) > 1e-9 * values.max() else 0.05 * values.max() or 0.5
-        bins = int(np.clip(np.sqrt(len(values)), 5, 40))
-        edges = np.linspace(values.min() - margin, values.max() + margin, bins + 1)
+        edges = _bin_edges(values.to_numpy(float))
         for name, its in values.groupby(names[values.index], sort=False):
-            axes.stairs(
-                np.histogram(its, edges)[0], edges, fill=True, color=colour_of[name], alpha=0.6
-            )
-            axes.axvline(its.mean(), color="black", linewidth=1)
+            counts, _ = np.histogram(its, edges)
+            axes.stairs(counts, edges, fill=True, color=colour_of[name], alpha=0.6)
+            axes.axvline(its.mean(), color=colour_of[name] if name else "black", linewidth=1)
         axes.locator_params(axis="x", nbins=4)
         axes.locator_params(axis="y", integer=True, nbins=5)
-    figure.supylabel("pairs", fontsize=9)
     shades = [
         Patch(color=it, alpha=0.6, label=plain(name or "distance between two samples"))
         for name, it in colour_of.items()
     ]
     return [*shades, Line2D([], [], color="black", linewidth=1, label="mean")]
+
+
+def _bin_edges(values: Floats) -> Floats:
+    """About √count bins. Values that step, as counts of edges do, get whole steps in each."""
+    low, span = values.min(), np.ptp(values)
+    if span <= 1e-9 * values.max():
+        return np.asarray(low + np.linspace(-1, 1, 10) * (0.05 * low or 0.5))
+    bins = int(np.clip(np.sqrt(len(values)), 5, 40))
+    gaps = np.diff(np.sort(values))
+    step = gaps[gaps > 1e-9 * span].min()
+    steps = (values - low) / step
+    if not np.allclose(steps, steps.round(), rtol=0, atol=1e-3):
+        return np.linspace(low, values.max(), bins + 1)
+    each = np.ceil(round(span / step) / bins)
+    return np.asarray(low + step * (np.arange(0, round(span / step) + each + 1, each) - 0.5))

@@ -1,0 +1,91 @@
+"""One `[[sweep]]` of a study: its plan, and what is drawn beside its curves."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netspace.errors import require
+from netspace.graph import Graph
+from netspace.plugins.points import find_ensemble
+from netspace.plugins.selection import select_one
+from netspace.studies import fields
+from netspace.studies.fields import Table, field, listed
+from netspace.studies.formulas import formula_value
+from netspace.studies.overlays import Overlay
+from netspace.sweeps.plan import Plan
+from netspace.sweeps.sweep import run_plan
+from netspace.workers.pool import Pool
+
+CLOSED_FORM = "closed_form"
+_KEYS = ["ensemble", "pairs", "design", "closed_forms", "overlay"]
+
+
+def read_plan(table: Table, folder: Path, pairs: int | None, **settings: Any) -> Plan:
+    """The plan of a `[[sweep]]`. `pairs`, if given, takes the place of its own."""
+    ensemble = find_ensemble(field(table, "ensemble", fields.TEXT))
+    fields.allow_only(table, [*ensemble.options, *_KEYS])
+    parameters = {
+        name: folder / field(table, name, fields.TEXT)
+        if option.type is Graph
+        else field(table, name, fields.VALUES)
+        for name, option in ensemble.options.items()
+        if name in table
+    }
+    own_pairs = field(table, "pairs", fields.NUMBER, None)
+    design = field(table, "design", fields.TEXT, None)
+    pairs = own_pairs if pairs is None else pairs
+    return Plan.of(ensemble, parameters, pairs=pairs, design=design, **settings)
+
+
+def axis_values(plan: Plan, name: str) -> set[float]:
+    """The numbers that a parameter takes in a plan."""
+    values = (point.values.get(name) for point in plan.points)
+    return {it for it in values if isinstance(it, int | float) and not isinstance(it, bool)}
+
+
+@dataclass(frozen=True)
+class Part:
+    """A plan, with its overlays and each closed form's value at each of its points."""
+
+    plan: Plan
+    closed_forms: Mapping[str, list[float]]
+    overlays: list[Overlay]
+
+    @classmethod
+    def of(cls, table: Table, plan: Plan, axis: str) -> Part:
+        along = len(axis_values(plan, axis))
+        require(along > 1, f"{axis} is the figure's axis, so it needs a list or a range of numbers")
+        with fields.within("overlay"):
+            tables = listed(field(table, "overlay", fields.TABLES, []))
+            require(not tables or along == len(plan.points), f"only {axis} may vary in its sweep")
+            overlays = [Overlay.of(it, plan.points[0], axis) for it in tables]
+        formulas = field(table, "closed_forms", fields.TABLE, {})
+        with fields.within("closed_forms"):
+            closed_forms = {
+                select_one(name).label: [
+                    formula_value(field(formulas, name, fields.TEXT), point.values)
+                    for point in plan.points
+                ]
+                for name in formulas
+            }
+        return cls(plan, closed_forms, overlays)
+
+    def run(self, db: Any, jobs: int | None, executor: Any, progress: bool) -> pd.DataFrame:
+        """The sweep's summary, with a column for the closed forms and one for each overlay."""
+        plan = self.plan
+        summary, _ = run_plan(plan, db, Pool(jobs, executor), progress=progress)
+        labels = [measure.label for measure in plan.evaluator.measures]
+        if set(labels) & set(self.closed_forms):
+            unknown = [np.nan] * len(plan.points)
+            values = [self.closed_forms.get(label, unknown) for label in labels]
+            summary[CLOSED_FORM] = np.ravel(values, order="F")
+        for overlay in self.overlays:
+            measured = overlay.measure(plan.points, plan.seed, Pool(jobs, executor))
+            summary[overlay.column] = measured.repeat(len(labels))
+        return summary

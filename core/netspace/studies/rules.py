@@ -1,0 +1,137 @@
+"""The rules that turn a curve into a verdict. docs/scorecard.md states each in words."""
+
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from netspace.studies.curves import MARGIN, Curve, Window
+
+Verdict = Literal["yes", "weak", "no", "not enough data"]
+
+_FEWEST_POINTS = 5
+
+
+class Finding(NamedTuple):
+    verdict: Verdict
+    evidence: str
+    trend: str = ""
+
+
+def in_words(verdict: str, trend: str) -> str:
+    return f"{verdict}, {trend}" if trend else verdict
+
+
+def judge(curve: Curve, rule: str, **settings: Any) -> Finding:
+    """Apply a rule, if the curve has a shape to judge and points in each of the rule's windows."""
+    if len(curve.x) < _FEWEST_POINTS:
+        return Finding("not enough data", f"only {len(curve.x)} points have enough pairs")
+    for low, high in windows(settings):
+        if not curve.among((low, high)).any():
+            span = f"{curve.axis} = {low:g} to {high:g}"
+            return Finding("not enough data", f"no point from {span} has enough pairs")
+    if np.ptp(curve.mean) <= MARGIN * curve.mean.max():
+        return Finding("no", "the curve is flat")
+    if not curve.clearly_above.any():
+        return Finding("not enough data", "the curve is lost in its noise")
+    return RULES[rule](curve, **settings)
+
+
+def windows(settings: dict[str, Any]) -> list[Window]:
+    """The stretches of the axis that a rule is about."""
+    return [settings[name] for name in ("within", "against") if name in settings]
+
+
+def symmetry(curve: Curve, about: float) -> Finding:
+    """Whether the curve matches its mirror image."""
+    mirror = 2 * about - curve.x
+    both = (curve.x[0] - 1e-9 <= mirror) & (mirror <= curve.x[-1] + 1e-9)
+    if both.sum() < _FEWEST_POINTS:
+        return Finding("not enough data", f"too few points on both sides of {about:g}")
+    gaps = np.abs(curve.mean - np.interp(mirror, curve.x, curve.mean))[both] / curve.margin
+    noise = np.hypot(curve.noise, np.interp(mirror, curve.x, curve.noise))[both] / curve.margin
+    evidence = f"its mirror image is at most {gaps.max() * MARGIN:.0%} of its range away"
+    if (real := gaps[gaps > noise].max(initial=0)) > 1:
+        return Finding("no" if real > 2 else "weak", evidence)
+    if np.median(noise) > 2 or gaps.max() > 2:
+        return Finding("not enough data", "the noise could hide an asymmetry")
+    return Finding("yes", evidence)
+
+
+def trend(curve: Curve) -> Finding:
+    """Whether the curve moves one way."""
+    rises, falls = np.tril(curve.clearly_above).any(), np.triu(curve.clearly_above).any()
+    ends = f"from {curve.mean[0]:.3g} to {curve.mean[-1]:.3g}"
+    if rises and falls:
+        return Finding("weak", f"it both rises and falls, {ends}", "both ways")
+    way = "rises" if rises else "falls"
+    return Finding("yes", f"it {way} {ends}", way)
+
+
+def peak(curve: Curve, within: Window, around: Window) -> Finding:
+    """Whether the maximum is `within` a window, and stands above all that is not `around` it."""
+    top, best = curve.highest(), curve.highest(within)
+    evidence = f"the maximum is at {curve.place(top)}"
+    if top == best:
+        if curve.above[top, ~curve.among(around)].all():
+            return Finding("yes", evidence)
+        return Finding("weak", f"{evidence}, but distant points are as high")
+    if not curve.above[top, best] and curve.clearly_above[best].any():
+        return Finding("weak", f"{evidence}, but {curve.place(best)} is as high")
+    return Finding("no", evidence)
+
+
+def landmark(curve: Curve, within: Window, around: Window) -> Finding:
+    """Whether the curve peaks at a transition, or else shows some other sign of it."""
+    maximum = peak(curve, within, around)
+    if maximum.verdict != "no":
+        return maximum
+    turns = {
+        "a local maximum": curve,
+        "a local minimum": curve.upside_down(),
+        "a peak in the standard deviation": curve.of_spread(),
+    }
+    for sign, its_curve in turns.items():
+        if _is_summit(its_curve, best := its_curve.highest(within)):
+            return Finding("weak", f"{sign} at {curve.place(best)}")
+    first, last = np.flatnonzero(curve.among(within))[[0, -1]]
+    drop = (curve.mean[first] - curve.mean[last]) / curve.margin
+    if curve.above[first, last] and drop > 2:
+        return Finding("weak", f"it falls by {drop * MARGIN:.0%} of its range there")
+    return maximum
+
+
+def _is_summit(curve: Curve, point: int) -> bool:
+    """Whether the curve clearly falls on each side of a point before it climbs any higher."""
+    lower, higher = curve.clearly_above[point], curve.mean > curve.mean[point]
+    sides = np.arange(point)[::-1], np.arange(point, len(lower))
+    return all(lower[side[higher[side].cumsum() == 0]].any() for side in sides)
+
+
+def decay(curve: Curve, within: Window) -> Finding:
+    """Whether the curve only falls, from its start or from a maximum `within` a window."""
+    top = curve.highest()
+    if not curve.among(within)[top]:
+        return Finding("no", f"the maximum is at {curve.place(top)}")
+    rises = np.tril(curve.clearly_above)
+    if rises[top:, top:].any() or not curve.clearly_above[top, -1]:
+        return Finding("no", f"it does not keep falling after {curve.place(top)}")
+    if rises.any():
+        return Finding("weak", f"it falls only after a maximum at {curve.place(top)}")
+    return Finding("yes", f"it falls from {curve.mean[top]:.3g} to {curve.mean[-1]:.3g}")
+
+
+def excess(curve: Curve, within: Window, against: Window) -> Finding:
+    """Whether the curve reaches higher `within` one window than in another."""
+    high, low = curve.highest(within), curve.highest(against)
+    evidence = " against ".join(f"{curve.mean[it]:.3g} at {curve.place(it)}" for it in (high, low))
+    if curve.above[high, low]:
+        return Finding("yes" if curve.clearly_above[high, low] else "weak", evidence)
+    if curve.mean[high] - curve.mean[low] > curve.margin:
+        return Finding("not enough data", f"{evidence} is within the noise")
+    return Finding("no", evidence)
+
+
+RULES: dict[str, Callable[..., Finding]] = {
+    rule.__name__: rule for rule in (symmetry, trend, peak, landmark, decay, excess)
+}

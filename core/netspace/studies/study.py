@@ -1,0 +1,144 @@
+"""A study is one figure: some sweeps along a shared axis, with marks, closed forms and overlays."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from netspace.errors import require, unknown
+from netspace.output import parameter_columns
+from netspace.plugins.selection import Distances, select
+from netspace.studies import fields
+from netspace.studies.fields import field, listed
+from netspace.studies.part import Part, axis_values, read_plan
+from netspace.studies.sources import Source, StudyLike
+from netspace.sweeps.estimate import estimate
+from netspace.sweeps.plan import Plan
+from netspace.workers.pool import Pool
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from netspace.plots.style import Target
+
+_KEYS = ["title", "distances", "seed", "axis", "marks", "sweep"]
+
+
+@dataclass(frozen=True)
+class Study:
+    """One of the paper's figures, or a TOML file like them. Reading it checks all of it.
+
+    >>> study = ns.Study.read(1, distances="HAM", pairs=10)
+    >>> table = study.run(jobs=0)
+    >>> table.loc[table["mean"].idxmax(), ["p", "distance"]].tolist()
+    [0.5, 'HAM']
+    """
+
+    name: str
+    title: str
+    axis: str
+    marks: list[float]
+    parts: list[Part]
+
+    @classmethod
+    def read(
+        cls,
+        study: StudyLike,
+        *,
+        full: bool = False,
+        distances: Distances = None,
+        pairs: int | None = None,
+        seed: int | None = None,
+        max_nodes: int | None = None,
+    ) -> Study:
+        """A figure's number, or a path. `distances`, `pairs` and `seed` override the file's.
+
+        With `full`, each sweep takes the values under its key `full`: the paper's scale.
+        """
+        source = Source.of(study)
+        measures = None if distances is None else select(distances)
+        with fields.within(source.name if str(study).isdecimal() else str(study)):
+            table = source.parse()
+            fields.allow_only(table, _KEYS)
+            own_seed = field(table, "seed", fields.NUMBER, 0)
+            own_distances = field(table, "distances", fields.TEXTS, None)
+            settings = {
+                "distances": measures or select(own_distances),
+                "seed": own_seed if seed is None else seed,
+                "max_nodes": max_nodes,
+            }
+            axis, parts = _read_parts(table, source, full, pairs, settings)
+            marks = listed(field(table, "marks", fields.NUMBERS, []))
+            title = field(table, "title", fields.TEXT, "")
+        return cls(source.name + "-full" * full, title, axis, marks, parts)
+
+    def estimate(
+        self, *, db: Any = None, jobs: int | None = None, executor: Any = None
+    ) -> pd.DataFrame:
+        """For each point, the results `stored` and `missing`, and the `seconds` to come."""
+        costs = (estimate(part.plan, db, Pool(jobs, executor)) for part in self.parts)
+        return pd.concat(costs, ignore_index=True)
+
+    def run(
+        self,
+        *,
+        db: Any = None,
+        jobs: int | None = None,
+        executor: Any = None,
+        progress: bool = False,
+    ) -> pd.DataFrame:
+        """The sweeps' summaries as one table. What `db` has is reused, and the rest is stored."""
+        summaries = [part.run(db, jobs, executor, progress) for part in self.parts]
+        first = dict.fromkeys(name for it in summaries for name in parameter_columns(it))
+        table = pd.concat(summaries, ignore_index=True)
+        return table[list(dict.fromkeys(["ensemble", *first, *table.columns]))]
+
+    def plot(self, table: pd.DataFrame, path: Target = None) -> Figure:
+        """Draw the table that `run` gave. `path` may end in .png, .svg or .pdf."""
+        from netspace.plots.studies import plot_study
+
+        return plot_study(self, table, path)
+
+
+def _read_parts(
+    table: fields.Table, source: Source, full: bool, pairs: int | None, settings: dict[str, Any]
+) -> tuple[str, list[Part]]:
+    sweeps = listed(field(table, "sweep", fields.TABLES, []))
+    require(sweeps, "it has no [[sweep]]")
+    plans, parts = [], []
+    for i, written in enumerate(sweeps):
+        with fields.within(f"sweep {i + 1}"):
+            sweeps[i] = fields.preset(written, full)
+            plans.append(read_plan(sweeps[i], source.folder, pairs, **settings))
+    axis = _axis(plans[0], field(table, "axis", fields.TEXT, None))
+    for i, (sweep, plan) in enumerate(zip(sweeps, plans, strict=True)):
+        with fields.within(f"sweep {i + 1}"):
+            parts.append(Part.of(sweep, plan, axis))
+    _check_drawable(parts, axis)
+    return axis, parts
+
+
+def _axis(plan: Plan, given: str | None) -> str:
+    """The parameter that was given, or else the number with the most values."""
+    names = list(plan.points[0].values)
+    if given is not None and given not in names:
+        raise unknown("axis", given, names)
+    require(plan.has_axis, "no number varies in the first sweep: give one a list or a range")
+    return given or max(names, key=lambda name: len(axis_values(plan, name)))
+
+
+def _check_drawable(parts: Sequence[Part], axis: str) -> None:
+    """Refuse now what could otherwise be refused only after all the work."""
+    from netspace.plots.sweeps import check_curve_count
+
+    curves = {
+        (point.ensemble.name, part.plan.design.name, *(point.values | {axis: None}).items())
+        for part in parts
+        for point in part.plan.points
+    }
+    check_curve_count(len(curves))
+    labels = [overlay.label for part in parts for overlay in part.overlays]
+    require(len(set(labels)) == len(labels), "two overlays have the same label")

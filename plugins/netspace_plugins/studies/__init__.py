@@ -1,0 +1,1 @@
+"""The paper's six figures and its Table III, as data."""
