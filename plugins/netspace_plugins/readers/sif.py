@@ -1,0 +1,28 @@
+"""Cytoscape's simple interaction format."""
+
+import netspace as ns
+
+from .records import Edge, from_records
+
+
+def read(file: ns.Source, options: ns.ReadOptions) -> ns.Graph:
+    delimiter = "\t" if "\t" in file.text else None  # the format's own rule
+    nodes: dict[str, None] = {}
+    edges = []
+    for number, line in enumerate(file.text.split("\n"), 1):
+        words = [word.strip() for word in line.split(delimiter) if word.strip()]
+        if not words or words[0].startswith("#"):
+            continue
+        ns.require(len(words) != 2, f"line {number} has an interaction and no target")
+        nodes.update(dict.fromkeys([words[0], *words[2:]]))
+        edges += [Edge(words[0], target, {}, bool(options.directed)) for target in words[2:]]
+    ns.require(edges, "no line has a source, an interaction and a target, between tabs or spaces")
+    return from_records(file, ns.ReadOptions(), list(nodes), edges)
+
+
+READER = ns.Reader(
+    "sif",
+    read,
+    "Cytoscape's SIF: a source, an interaction and targets on each line, or a lone node.",
+    suffixes=(".sif",),
+)

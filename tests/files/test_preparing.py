@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import netspace as ns
+
+MATRIX = np.array([[0, 3, -1, 0], [3, 0, 1, 0], [-1, 1, 0, 7], [0, 0, 7, 0]])
+
+
+@pytest.mark.parametrize(
+    ("options", "weights"),
+    [
+        ({"negative": "drop"}, [3, 1, 7]),
+        ({"negative": "abs", "weights": "log"}, [2, 1, 1, 3]),
+        ({"weights": "mean"}, [1, -1 / 3, 1 / 3, 7 / 3]),
+        ({"threshold": 3, "weights": "max"}, [3 / 7, 1]),
+        ({"density": 1 / 3, "unweighted": True}, [1, 1]),
+        ({"density": 0.5, "negative": "abs"}, [3, 1, 1, 7]),
+        ({"threshold": 5, "directed": True}, [7, 7]),
+    ],
+)
+def test_overrides(options, weights):
+    assert ns.prepare(MATRIX, **options).edge_weights == pytest.approx(weights)
+
+
+@pytest.mark.parametrize(
+    ("options", "flag"),
+    [
+        ({"weights": "log"}, "--negative"),
+        ({"weights": "cube"}, "--weights"),
+        ({"density": 10}, "--density"),
+        ({"density": 0.1, "threshold": 1}, "not both"),
+    ],
+)
+def test_bad_overrides_name_the_flag(options, flag):
+    with pytest.raises(ns.InputError, match=flag):
+        ns.prepare(MATRIX, **options)
+
+
+@settings(derandomize=True, deadline=None, max_examples=30)
+@given(st.permutations(range(9)))
+def test_a_tie_between_components_does_not_depend_on_labels(order):
+    def degrees(labels):
+        path_and_star = ns.Graph.from_edges(labels, [0, 1, 2, 4, 4, 4], [1, 2, 3, 5, 6, 7])
+        return sorted(ns.prepare(path_and_star, largest_component=True).degrees)
+
+    assert degrees(order) == degrees(range(9))
+    assert len(degrees(order)) == 4
