@@ -23,13 +23,21 @@ from netspace.sweeps.sweep import run_plan
 from netspace.workers.pool import Pool
 
 CLOSED_FORM = "closed_form"
-_KEYS = ["ensemble", "pairs", "design", "closed_forms", "overlay"]
+
+
+def read_preset(table: Table, full: bool) -> Table:
+    """A `[[sweep]]` at one scale. The keys of the other are checked too, before they are needed."""
+    ensemble = find_ensemble(field(table, "ensemble", fields.TEXT))
+    keys = [*ensemble.options, "pairs", "design", "closed_forms", "overlay"]
+    fields.allow_only(table, [*keys, "ensemble", "full"])
+    with fields.within("under full"):
+        fields.allow_only(field(table, "full", fields.TABLE, {}), keys)
+    return fields.preset(table, full)
 
 
 def read_plan(table: Table, folder: Path, pairs: int | None, **settings: Any) -> Plan:
     """The plan of a `[[sweep]]`. `pairs`, if given, takes the place of its own."""
-    ensemble = find_ensemble(field(table, "ensemble", fields.TEXT))
-    fields.allow_only(table, [*ensemble.options, *_KEYS])
+    ensemble = find_ensemble(table["ensemble"])
     parameters = {
         name: folder / field(table, name, fields.TEXT)
         if option.type is Graph

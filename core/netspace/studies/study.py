@@ -13,7 +13,7 @@ from netspace.output import parameter_columns
 from netspace.plugins.selection import Distances, select
 from netspace.studies import fields
 from netspace.studies.fields import field, listed
-from netspace.studies.part import Part, axis_values, read_plan
+from netspace.studies.part import Part, axis_values, read_plan, read_preset
 from netspace.studies.sources import Source, StudyLike
 from netspace.sweeps.estimate import estimate
 from netspace.sweeps.plan import Plan
@@ -33,8 +33,8 @@ class Study:
 
     >>> study = ns.Study.read(1, distances="HAM", pairs=10)
     >>> table = study.run(jobs=0)
-    >>> table.loc[table["mean"].idxmax(), ["p", "distance"]].tolist()
-    [0.5, 'HAM']
+    >>> float(table["p"][table["mean"].idxmax()])
+    0.5
     """
 
     name: str
@@ -108,14 +108,13 @@ def _read_parts(
 ) -> tuple[str, list[Part]]:
     sweeps = listed(field(table, "sweep", fields.TABLES, []))
     require(sweeps, "it has no [[sweep]]")
-    plans, parts = [], []
-    for i, written in enumerate(sweeps):
-        with fields.within(f"sweep {i + 1}"):
-            sweeps[i] = fields.preset(written, full)
-            plans.append(read_plan(sweeps[i], source.folder, pairs, **settings))
-    axis = _axis(plans[0], field(table, "axis", fields.TEXT, None))
-    for i, (sweep, plan) in enumerate(zip(sweeps, plans, strict=True)):
-        with fields.within(f"sweep {i + 1}"):
+    parts: list[Part] = []
+    axis = field(table, "axis", fields.TEXT, None)
+    for number, written in enumerate(sweeps, 1):
+        with fields.within(f"sweep {number}"):
+            sweep = read_preset(written, full)
+            plan = read_plan(sweep, source.folder, pairs, **settings)
+            axis = _axis(plan, axis)
             parts.append(Part.of(sweep, plan, axis))
     _check_drawable(parts, axis)
     return axis, parts
@@ -126,7 +125,7 @@ def _axis(plan: Plan, given: str | None) -> str:
     names = list(plan.points[0].values)
     if given is not None and given not in names:
         raise unknown("axis", given, names)
-    require(plan.has_axis, "no number varies in the first sweep: give one a list or a range")
+    require(plan.has_axis, "no number varies: give one a list or a range")
     return given or max(names, key=lambda name: len(axis_values(plan, name)))
 
 
