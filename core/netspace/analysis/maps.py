@@ -76,7 +76,7 @@ class NetworkMap:
         fit = "" if np.isnan(self.correlation) else f" and correlation {self.correlation:.3f}"
         lines = [
             str(self.triangles),
-            f"the Euclidean test {verdict}",
+            f"the Euclidean test (as squared distances) {verdict}",
             f"the map has stress {self.stress:.3f}{fit}",
         ]
         if "cluster" in self.coordinates:

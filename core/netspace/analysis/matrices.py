@@ -61,7 +61,7 @@ def _square(matrix: Any) -> tuple["pd.Index[Any]", Floats]:
 def _check_cells(names: "pd.Index[Any]", cells: Floats) -> None:
     def refuse(wrong: Array, problem: str) -> None:
         if wrong.any():
-            i, j = np.unravel_index(wrong.argmax(), wrong.shape)
+            i, j = divmod(int(wrong.argmax()), len(wrong))
             raise InputError(
                 f"the distance from {names[i]} to {names[j]}, {cells[i, j]:g}, {problem}"
             )

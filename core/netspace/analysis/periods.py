@@ -20,6 +20,8 @@ MAX_STEPS = 200_000
 
 _TIE = 1e-9
 """Distances that differ by this share of the largest are equal but for rounding."""
+_MAX_COUNTS = 1000 * MAX_STEPS
+"""The counts of every lag in every permutation are held at once: 800 MB."""
 _CELLS_A_BLOCK = 1 << 21
 
 
@@ -53,11 +55,12 @@ def find_period(
     check_test(neighbours, permutations, seed)
     table, kept = distance_matrix(matrix, empty_rows=True)
     steps = _steps(times, len(matrix))[kept]
-    order = np.argsort(steps)
-    steps = steps[order] - min(steps, default=0)
+    steps -= min(steps, default=0)
     span = int(steps.max(initial=0)) + 1
     require(span <= MAX_STEPS, f"the series has {span:,} steps, and the limit is {MAX_STEPS:,}")
-    distances = table.to_numpy()[np.ix_(order, order)]
+    most = _MAX_COUNTS // span
+    require(permutations <= most, f"{span:,} steps allow up to {most:,} permutations")
+    distances = table.to_numpy()
 
     rng = np.random.default_rng(seed)
     nearest = _nearest(distances, max(0, min(neighbours, len(steps) - 1)), rng)

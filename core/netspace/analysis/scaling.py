@@ -63,4 +63,5 @@ def _upright(points: Floats) -> Floats:
     """Centred, widest along x, and with each axis's longer tail on its positive side."""
     points = points - points.mean(axis=0)
     points = points @ np.linalg.eigh(points.T @ points)[1][:, ::-1]
-    return points * np.where((points**3).sum(axis=0) < 0, -1, 1)
+    points[:, (points**3).sum(axis=0) < 0] *= -1
+    return points

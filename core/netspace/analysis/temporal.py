@@ -63,10 +63,13 @@ class TemporalAnalysis:
     @property
     def consecutive(self) -> pd.Series[float]:
         """Each window's distance from the one before, or NaN if either has no snapshot."""
-        steps = pd.Series(
-            self.matrix.to_numpy().diagonal(1), self.matrix.index[1:], name="distance"
-        )
-        return steps[np.diff(self.matrix.index) == 1].reindex(self.windows.index)
+        adjacent = np.diff(self.matrix.index) == 1
+        steps = self.matrix.to_numpy().diagonal(1)[adjacent]
+        return pd.Series(steps, self.matrix.index[1:][adjacent], float).reindex(self.windows.index)
+
+    @property
+    def mostly_empty(self) -> bool:
+        return 2 * len(self.matrix) < len(self.windows)
 
     def plot(self, path: Target = None) -> Figure:
         """Sizes, distances and Z over time, saved to `path` if there is one."""
@@ -77,9 +80,9 @@ class TemporalAnalysis:
     def __str__(self) -> str:
         found = self.periodicity
         if found.period is None:
-            return (
-                f"no period found with {self.distance}: {found.note or f'p = {found.p_value:.3g}'}"
-            )
+            scope = ", in the snapshots' structure (empty windows are no evidence)"
+            why = found.note or f"p = {found.p_value:.3g}{scope * self.mostly_empty}"
+            return f"no period found with {self.distance}: {why}"
         return (
             f"period: {self.window.text(found.period)} ({found.period:,} windows) "
             f"with {self.distance}, p = {found.p_value:.3g}"

@@ -1,7 +1,7 @@
 """Which columns of a contact list hold the time and the two nodes."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -46,12 +46,23 @@ def holds(table: Table, column: int, pattern: re.Pattern[str]) -> bool:
 
 
 def with_any_header(table: Table) -> Table:
-    """A first row with no digit, above dates, is a header as it would be above numbers."""
+    """A first row without a time, whose words name no node below, is a header."""
     first, *rest = table.head
     if table.names or any(table.is_number(cell) or DATE.match(cell) for cell in first):
         return table
     nodes_below = {cell for row in rest for cell in row}
     return table.with_header() if nodes_below.isdisjoint(first) else table
+
+
+def with_clock_named(table: Table) -> Table:
+    """Spaces cut a date from its time of day, where the header has one name for both."""
+    names, width = table.names, len(table.head[0])
+    date = next((i for i in range(width) if holds(table, i, DATE)), None)
+    if not names or date is None or width - len(names) != len(time_columns(table, date)) - 1:
+        return table
+    return replace(
+        table, names=[*names[:date], *[names[date]] * (width - len(names)), *names[date:]]
+    )
 
 
 def time_candidates(table: Table, given: Columns) -> list[int]:

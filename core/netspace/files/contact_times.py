@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pandas as pd
+from pandas.tseries.api import guess_datetime_format
 
 from netspace.arrays import Array, Floats
 from netspace.errors import InputError, require, unknown
@@ -34,7 +35,8 @@ _WORDED = rf"(?i:(?=.*\b{_MONTH}\b){_HAS_DAY}.*\b\d{{4}}\b|\d\d?-{_MONTH}-\d\d\b
 DATE = re.compile(rf"{_YEAR_FIRST}|\d\d?([-/.])\d\d?\1 ?\d\d(\d\d)?(?![\d.])|{_WORDED}")
 CLOCK = re.compile(r"(?i)\d\d?:\d\d|[ap]m$")
 
-_ORDERS = ("dmy", "mdy")
+_BAD_MONTH = re.compile(r"\d{4}\D(1[3-9]|[2-9]\d)")
+_ZONE = re.compile(r":\d\d\S*?(Z| ?[-+]\d\d| UTC| GMT)")
 
 
 def unit_seconds(unit: str) -> float:
@@ -60,17 +62,24 @@ def duration_text(seconds: float) -> str:
 def parse_dates(cells: Array, date_format: str | None) -> Floats:
     """Seconds since 1970, or NaN where a cell is no date. Dates without a zone count as UTC."""
     positions, spellings = pd.factorize(cells)
-    if date_format in (None, *_ORDERS):
-        texts = _with_year_first(spellings.tolist(), date_format)
-        dates = _parse([text if DATE.match(text) else "" for text in texts], "ISO8601")
-        # The general parser is far slower, and would invent whatever part of a date is missing.
-        others = [i for i in np.flatnonzero(np.isnan(dates)) if DATE.match(texts[i])]
-        dates[others] = _parse([texts[i] for i in others], "mixed")
-        dates[[i for i in others if _has_bad_month(texts[i])]] = np.nan
-    else:
-        require("%" in date_format, "--date-format is dmy, mdy or a pattern such as %Y%m%d")
-        dates = _parse(spellings.tolist(), date_format)
-    return dates[positions]
+    if date_format is None or date_format in ("dmy", "mdy"):
+        return _parse_any(_with_year_first(spellings.tolist(), date_format))[positions]
+    require("%" in date_format, "--date-format is dmy, mdy or a pattern such as %Y%m%d")
+    return _parse(spellings.tolist(), date_format)[positions]
+
+
+def _parse_any(texts: list[str]) -> Floats:
+    """The general parser comes last. It is slow, and would make a date of nearly anything."""
+    left = np.flatnonzero([_is_whole_date(text) for text in texts])
+    by_zone = {bool(_ZONE.search(texts[i])): texts[i] for i in left}
+    if len(by_zone) > 1:
+        raise InputError(f"{by_zone[True]!r} has a time zone, and {by_zone[False]!r} has none")
+    dates = np.full(len(texts), np.nan)
+    for format in ("ISO8601", None, "mixed"):
+        if len(left) and (format := format or guess_datetime_format(texts[left[0]])):
+            dates[left] = _parse([texts[i] for i in left], format)
+            left = left[np.isnan(dates[left])]
+    return dates
 
 
 def _parse(texts: list[str], format: str) -> Floats:
@@ -81,10 +90,9 @@ def _parse(texts: list[str], format: str) -> Floats:
     return np.array((dates - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(seconds=1))
 
 
-def _has_bad_month(text: str) -> bool:
-    """The general parser would swap the day and the month to make sense of such a date."""
-    month = re.match(r"\d{4}\D(\d+)", text)
-    return bool(month and int(month[1]) > 12)
+def _is_whole_date(text: str) -> bool:
+    """The general parser would fill in a missing year, or swap the day with a 13th month."""
+    return bool(DATE.match(text)) and not _BAD_MONTH.match(text)
 
 
 def _with_year_first(texts: list[str], order: str | None) -> list[str]:

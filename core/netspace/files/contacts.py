@@ -141,7 +141,8 @@ def _lay_out(files: list[Source], header: bool | None, given: Columns) -> list[_
     for file in files:
         with blaming(file.path):
             table = replace(file).table(header)  # a copy, whose decoded text is not kept
-            tables.append(table if header is False else columns.with_any_header(table))
+            table = table if header is False else columns.with_any_header(table)
+            tables.append(columns.with_clock_named(table))
             candidates.append(columns.time_candidates(tables[-1], given))
     shown = {found[0] for found in candidates if len(found) == 1}
     lists = []

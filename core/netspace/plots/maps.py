@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
 from netspace.arrays import Array, Floats
-from netspace.plots.matrices import heat_map, letter
+from netspace.plots.matrices import halves, heat_map, letter
 from netspace.plots.style import COLOURS, GREY, Target, colours, drawing, plain
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def plot_map(found: NetworkMap, path: Target = None) -> Figure:
         found.corrected and not found.euclidean
     )
     with drawing(path, (9.6, 5.6)) as figure:
-        left, right = figure.subfigures(1, 2, width_ratios=[1.05, 1])
+        left, right = halves(figure, 1.05)
         tree, heat = left.subplots(2, 1, height_ratios=[1, 5.5], sharex=True)
         plane, fit = right.subplots(2, 1, height_ratios=[2.1, 1])
         _draw_tree(tree, found, quantity)
@@ -70,7 +70,7 @@ def _draw_tree(axes: Axes, found: NetworkMap, quantity: str) -> None:
         links.append([first, (first[0], height), (second[0], height), second])
         tops.append(((first[0] + second[0]) / 2, height))
     width = 0.8 if len(found.matrix) <= _NAMED_UP_TO else 0.4
-    axes.add_collection(LineCollection(links, colors="#333333", linewidths=width))
+    axes.add_collection(LineCollection(links, colors="#333333", linewidths=width, clip_on=False))
     axes.set(ylim=(0, 1.05 * tops[-1][1] or 1), ylabel=quantity)
     axes.spines["bottom"].set_visible(False)
     axes.tick_params(bottom=False, labelbottom=False)
@@ -98,11 +98,11 @@ def _draw_matrix(axes: Axes, found: NetworkMap, quantity: str) -> None:
 
 def _draw_plane(axes: Axes, found: NetworkMap) -> None:
     title, codes, names = _groups(found)
-    points = found.coordinates[["x", "y"]].to_numpy()
-    for code, (name, colour) in enumerate(zip(names, colours(len(names)), strict=True)):
+    x, y = found.coordinates["x"], found.coordinates["y"]
+    for code, colour in enumerate(colours(len(names))):
         axes.scatter(
-            *points[codes == code].T, s=np.clip(3000 / len(points), 4, 28), color=colour,
-            marker=_MARKERS[code % len(_MARKERS)], alpha=0.8, linewidths=0, label=_name(name),
+            x[codes == code], y[codes == code], s=np.clip(3000 / len(x), 4, 28), color=colour,
+            marker=_MARKERS[code % len(_MARKERS)], alpha=0.8, linewidths=0,
         )  # fmt: skip
     if title and len(names) <= _GROUPS_IN_LEGEND:
         axes.legend(
@@ -127,10 +127,10 @@ def _name_points(figure: Figure, axes: Axes, coordinates: pd.DataFrame) -> None:
     size = 7 if len(points) <= 25 else 5.5
     for name, point, centre in zip(coordinates.index, points, centres, strict=True):
         label = axes.annotate(
-            _name(name), point, (0, 0), textcoords="offset points", fontsize=size, ha="center",
-            va="center", in_layout=False,
+            _name(name), tuple(point), (0, 0), textcoords="offset points", fontsize=size,
+            ha="center", va="center", in_layout=False,
         )  # fmt: skip
-        half = label.get_window_extent().size / 2 + 0.5 * dots
+        half = np.array(label.get_window_extent().size) / 2 + 0.5 * dots
         for reach, way in ((reach, way) for reach in range(4, 100, 7) for way in ways):
             anchor = centre + reach * dots * way
             middle = anchor + half * np.clip(2 * way, -1, 1)

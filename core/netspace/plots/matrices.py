@@ -6,6 +6,7 @@ import matplotlib
 import numpy as np
 import scipy
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.image import AxesImage
 
 from netspace.arrays import Floats, Ints
@@ -25,7 +26,7 @@ def heat_map(
     pooling = scipy.sparse.csr_array(
         (np.ones(len(rows)), (places // step, rows)), (side, len(rows))
     )
-    members = pooling.sum(axis=1)
+    members = np.bincount(places // step, minlength=side)
     with np.errstate(invalid="ignore"):
         pixels = pooling @ (pooling @ distances).T / np.outer(members, members)
     low, high = ends
@@ -38,6 +39,12 @@ def heat_map(
     axes.set(xlim=ends, ylim=ends)
     axes.spines[:].set_visible(False)
     return image
+
+
+def halves(figure: Figure, ratio: float) -> list[SubFigure]:
+    """A left and a right part, each with margins of its own."""
+    grid = figure.add_gridspec(1, 2, width_ratios=[ratio, 1])
+    return [figure.add_subfigure(grid[0, side]) for side in (0, 1)]
 
 
 def letter(axes: Axes, name: str) -> None:

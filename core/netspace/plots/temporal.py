@@ -10,35 +10,34 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from netspace.files.contact_times import UNITS
-from netspace.plots.matrices import heat_map, letter
+from netspace.plots.matrices import halves, heat_map, letter
 from netspace.plots.style import COLOURS, GREY, Target, drawing, plain
 
 if TYPE_CHECKING:
     from netspace.analysis.temporal import TemporalAnalysis
 
 _MARKED_MULTIPLES = 100
+_TICK_STEPS = {"hours": [1, 1.2, 2.4, 3, 6, 10], "days": [1, 1.4, 2.8, 7, 10]}
 
 
 def plot_temporal(found: TemporalAnalysis, path: Target = None) -> Figure:
     """See `TemporalAnalysis.plot`."""
     unit, step = _time_unit(found)
-    since = f"time since the first contact ({unit})"
     with drawing(path, (9.6, 4.7)) as figure:
-        left, right = figure.subfigures(1, 2, width_ratios=[1, 1.05])
+        left, right = halves(figure, 0.95)
         sizes, changes, scores = left.subplots(3, 1)
         matrix = right.subplots()
         _draw_sizes(sizes, found, step)
         _draw_changes(changes, found, step)
         _draw_scores(scores, found, step)
-        _draw_matrix(matrix, found, step)
-        steps = [1, 1.2, 2.4, 3, 6, 10] if unit == "hours" else [1, 2, 5, 10]
         for axes, name in zip((sizes, changes, scores, matrix), "abcd", strict=True):
             letter(axes, name)
-            axes.set(xlim=(0, len(found.windows) * step), xlabel=since)
-            axes.xaxis.set_major_locator(MaxNLocator(9, steps=steps, integer=True))
-        matrix.yaxis.set_major_locator(MaxNLocator(9, steps=steps, integer=True))
-        matrix.set_ylabel(since)
-        scores.set_xlabel(f"lag ({unit})")
+            axes.set_xlim(0, len(found.windows) * step)
+            axes.set_xlabel(
+                f"{'lag' if axes is scores else 'time since the first contact'} ({unit})"
+            )
+            axes.xaxis.set_major_locator(MaxNLocator(9, steps=_TICK_STEPS.get(unit, [1, 2, 5, 10])))
+        _draw_matrix(matrix, found, step)
     return figure
 
 
@@ -59,10 +58,10 @@ def _line_width(found: TemporalAnalysis) -> float:
 
 def _draw_sizes(axes: Axes, found: TemporalAnalysis, step: float) -> None:
     edges = np.arange(len(found.windows) + 1) * step
-    for column, colour in (("nodes", "#BBBBBB"), ("largest_component", COLOURS[1])):
+    for column, colour in (("nodes", "#999999"), ("largest_component", COLOURS[1])):
         counts = np.append(found.windows[column], 0)
         label = "active" if column == "nodes" else "in the largest component"
-        axes.fill_between(edges, counts, step="post", color=colour, lw=0, label=label)
+        axes.fill_between(edges, counts, step="post", color=colour, lw=0.4, label=label)
     axes.set(ylabel="nodes", ylim=(0, None))
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
     axes.legend(
@@ -97,10 +96,20 @@ def _draw_scores(axes: Axes, found: TemporalAnalysis, step: float) -> None:
 
 
 def _draw_matrix(axes: Axes, found: TemporalAnalysis, step: float) -> None:
-    count = len(found.windows)
-    places = found.matrix.index.to_numpy()
+    """Where most windows are empty, the gaps are closed, or little else would be seen."""
+    count, places = len(found.windows), found.matrix.index.to_numpy()
+    title = f"windows of {found.window.text()}"
+    ticks = np.array([it for it in axes.get_xticks() if 0 <= it <= count * step])
+    labels = [f"{tick:,.10g}" for tick in ticks]
+    if found.mostly_empty:
+        title += ", without the empty ones"
+        chosen = np.unique(np.linspace(0, len(places), 8, endpoint=False).astype(int))
+        ticks, labels = chosen * step, [f"{round(time, 1):,.10g}" for time in places[chosen] * step]
+        count, places = len(places), np.arange(len(places))
     image = heat_map(axes, found.matrix.to_numpy(), places, count, (0, count * step))
-    axes.set_aspect("equal")
+    axes.set_xticks(ticks, labels)
+    axes.set_yticks(ticks, labels)
+    axes.set(aspect="equal", ylabel=axes.get_xlabel())
     bar = axes.inset_axes((1.025, 0, 0.03, 1))
     axes.figure.colorbar(image, cax=bar, label=plain(found.distance))
-    axes.set_title(f"windows of {found.window.text()}", loc="right", fontsize=8)
+    axes.set_title(title, loc="right", fontsize=8)
