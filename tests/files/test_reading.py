@@ -48,6 +48,7 @@ def read(tmp_path):
         CSV.replace("é", "e\u0301", 1),
         CSV.replace("\nAl", "\n,,\n\n# a remark\nAl"),
         "sep=,\nMy network,,\n\n" + CSV,
+        "Who,,How often\n" + CSV,
         "# source, target, weight\n" + ROWS,
         ROWS.replace(",", " ").replace(".", ","),
         ROWS.replace(",", "\t"),
@@ -161,6 +162,12 @@ def test_options_settle_ambiguity(read, caplog):
     assert caplog.messages[0].endswith("3 nodes, 2 edges, weighted, directed, 1 loop dropped")
     assert [read("person,friend\nAl,Bo\nBo,Cy\n", header=it).m for it in (True, False)] == [2, 3]
     assert read("a pp b c\nd\n", "g.sif") == ns.Graph.from_edges(list("abcd"), [0, 0], [1, 2])
+
+
+def test_labels_that_differ_only_in_case_are_pointed_out(read, caplog):
+    caplog.set_level(logging.INFO, "netspace")
+    assert read(CSV + "AL,Bo,1\n").n == 5
+    assert "'Al' and 'AL' are different nodes" in caplog.text
 
 
 def test_pickles_and_bombs_are_refused(tmp_path, read, monkeypatch):

@@ -26,10 +26,7 @@ def find_table(text: str, header: bool | None, notes: list[str]) -> Table:
     title = _title_length(rows)
     if title:
         notes.append(f"skipped the title {lines[0][0].strip(delimiter)[:40]!r}")
-    start = lines[title].start()
-    if start:  # blank lines in its place keep the line numbers
-        text = "\n" * text.count("\n", 0, start) + text[start:]
-    table = Table(text, delimiter, rows[title:], comments)
+    table = Table(text, lines[title].start(), delimiter, rows[title:], comments)
     if header is False:
         return table
     if _words_above_numbers(table.head):
@@ -93,6 +90,8 @@ def _title_length(rows: list[Row]) -> int:
     start = next(i for i, row in enumerate(rows) if len(row) >= width and _fits(row, rows[i:]))
     if start and lacks_corner(rows[start - 1], rows[start:]):
         start -= 1
+    if _is_banner(rows[start:]):
+        start += 1
     if _words_above_numbers(rows[start:]):
         return start
     numbered = all(map(is_number, rows[start][:2]))
@@ -101,6 +100,14 @@ def _title_length(rows: list[Row]) -> int:
         if row[0] in names or (len(row) > 1 and (is_number(row[0]) or not numbered)):
             return i  # it may be data with a cell missing, which must not vanish
     return start
+
+
+def _is_banner(rows: list[Row]) -> bool:
+    """Whether the first row only groups the columns that a fuller row below it names."""
+    if len(rows) < 3 or any(map(is_number, rows[0] + rows[1])):
+        return False
+    first, second = ({cell for cell in row if cell} for row in rows[:2])
+    return len(first) < len(second) and _words_above_numbers(rows[1:])
 
 
 def _fits(row: Row, rows: list[Row]) -> bool:

@@ -48,7 +48,9 @@ class Table:
     """What `Source.table` returns. Columns and rows count from 0, and errors name the line."""
 
     text: str = field(repr=False)
-    """The rows, with blank lines in place of comments, title and header."""
+    """The file, with blank lines in place of comments."""
+    start: int
+    """Where the rows begin in `text`, past any title and header."""
     delimiter: str
     head: list[Row] = field(repr=False)
     """The first rows, to judge the columns by without parsing them all."""
@@ -63,8 +65,7 @@ class Table:
         require(head, "it has a header and no rows")
         if lacks_corner(names, head):
             names = ["", *names]
-        text = re.sub(r".+", "", self.text, count=1)
-        return replace(self, text=text, head=head, names=names)
+        return replace(self, start=self._line(0).end() + 1, head=head, names=names)
 
     @cached_property
     def width(self) -> int:
@@ -134,12 +135,14 @@ class Table:
 
     def fault(self, row: int, column: int, problem: str) -> InputError:
         """The error for one cell."""
-        filled = rf'(?m)^.*?[^\s"{re.escape(self.delimiter)}]'
-        start = next(islice(re.finditer(filled, self.text), row, None)).start()
-        line = self.text.count("\n", 0, start) + 1
+        line = self.text.count("\n", 0, self._line(row).start()) + 1
         text = self._texts[column].iloc[row].strip()
         cell = repr(text[:40]) if text else "the empty cell"
         return InputError(f"line {line}, column {column + 1}: {cell} {problem}")
+
+    def _line(self, row: int) -> re.Match[str]:
+        filled = re.compile(rf'(?m)^.*?[^\s"{re.escape(self.delimiter)}].*')
+        return next(islice(filled.finditer(self.text, self.start), row, None))
 
     def _with_decimal_points(self, texts: list[str]) -> list[str]:
         doubtful = "." if self.delimiter == ";" else ","
@@ -174,9 +177,11 @@ class Table:
         import pandas as pd
 
         spare = self.width  # takes a delimiter that ends a line, and shows a cell too many
+        preamble, stream = self.text[: self.start], io.BytesIO(self._data)
+        stream.seek(len(preamble.encode()))
         try:
             frame = pd.read_csv(
-                io.BytesIO(self._data),
+                stream,
                 sep=r"\s+" if self.delimiter == SPACES else self.delimiter,
                 names=range(max(spare, self._first_width)),
                 dtype=types,
@@ -184,7 +189,7 @@ class Table:
                 skipinitialspace=True,
             )
         except pd.errors.ParserError as error:
-            raise InputError(_explain(str(error))) from None
+            raise InputError(_explain(str(error), preamble.count("\n"))) from None
         if frame.iloc[:, spare:].ne("").any(axis=None):
             raise InputError(f"a row has more than the {spare} cells of the header: {_QUOTE}")
         return frame
@@ -192,7 +197,7 @@ class Table:
     @property
     def _first_width(self) -> int:
         """With fewer names than the first row has cells, pandas would make an index of them."""
-        line = re.search(r".*\S.*", self.text)
+        line = re.compile(r".*\S.*").search(self.text, self.start)
         if self.delimiter == SPACES or not line:
             return len(self.head[0])
         return len(next(csv.reader([line[0]], delimiter=self.delimiter, skipinitialspace=True)))
@@ -201,9 +206,10 @@ class Table:
 _QUOTE = "a cell that holds the delimiter needs quotes"
 
 
-def _explain(error: str) -> str:
+def _explain(error: str, skipped_lines: int) -> str:
     if found := re.search(r"Expected (\d+) fields in line (\d+), saw (\d+)", error):
-        return f"line {found[2]} has {found[3]} cells, not {found[1]}: {_QUOTE}"
+        line = int(found[2]) + skipped_lines
+        return f"line {line} has {found[3]} cells, not {found[1]}: {_QUOTE}"
     return "a quote is never closed" if "EOF inside string" in error else error
 
 

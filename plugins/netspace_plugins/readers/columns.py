@@ -111,7 +111,9 @@ def _first_two(table: ns.Table, options: ns.ReadOptions) -> tuple[int, int]:
         pair: _overlap(table, *pair) for pair in combinations([first, second, *rest[:1]], 2)
     }
     if not rest:
-        node_table = table.names and _words(table.names[first]) == ["id"] and not overlaps[0, 1]
+        node_table = (
+            table.names and _words(table.names[first]) == ["id"] and not overlaps[first, second]
+        )
         ns.require(not node_table, f"it looks like a list of nodes: if not, {_NAME_ENDS}")
         return first, second
     alike = table.is_numeric(first) == table.is_numeric(second)

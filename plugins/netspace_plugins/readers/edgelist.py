@@ -1,6 +1,7 @@
 """Edge lists as delimited text, with the conventions of SNAP, KONECT, Gephi and Netzschleuder."""
 
 import re
+import unicodedata
 
 import numpy as np
 
@@ -24,6 +25,7 @@ def from_table(file: ns.Source, table: ns.Table, options: ns.ReadOptions) -> ns.
     konect = konect_kind(table)
     ends = columns.ends(table, options, declared=konect is not None)
     nodes, (sources, targets) = table.nodes(*ends)
+    _note_lookalikes(file, nodes)
     if konect and konect[1] == "bip":
         nodes, sources, targets = _two_sided(nodes, sources, targets)
     elif is_netzschleuder(file):
@@ -41,6 +43,16 @@ def konect_kind(table: ns.Table) -> re.Match[str] | None:
 
 def is_netzschleuder(file: ns.Source) -> bool:
     return file.path.name == "edges.csv" and file.start.startswith(b"# source, target")
+
+
+def _note_lookalikes(file: ns.Source, nodes: ns.Array) -> None:
+    """A typo makes a new node. But p53 and P53 may be two, so only the user can merge them."""
+    seen: dict[str, str] = {}
+    for label in nodes.tolist() if nodes.dtype == object else ():
+        plain = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+        if (twin := seen.setdefault(plain, label)) != label:
+            file.notes.append(f"{twin!r} and {label!r} are different nodes")
+            return
 
 
 def _two_sided(

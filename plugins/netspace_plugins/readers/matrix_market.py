@@ -25,7 +25,9 @@ def read(file: ns.Source, options: ns.ReadOptions) -> ns.Graph:
         matrix = scipy.io.mmread(io.BytesIO(f"{banner}\n{layout[2]}{body}\n".encode()))
     except ValueError as error:
         raise ns.InputError(f"it is truncated or malformed: {error}") from None
-    return ns.from_matrix(scipy.sparse.csr_array(matrix) != 0 if "pattern" in kind else matrix)
+    return ns.from_matrix(
+        scipy.sparse.csr_array(matrix).astype(bool) if "pattern" in kind else matrix
+    )
 
 
 def _check_sizes(file: ns.Source, sizes: list[str], sparse: bool, body: str) -> None:
