@@ -4,7 +4,7 @@ import hashlib
 import math
 from collections.abc import Iterator
 from functools import cache
-from typing import Annotated, Literal, Protocol
+from typing import Annotated, Any, Literal, Protocol, TypeAlias
 
 import numpy as np
 import scipy
@@ -22,6 +22,7 @@ __all__ = [
     "End",
     "Probes",
     "Seed",
+    "Sparse",
     "SpectrumEstimate",
     "component_stacks",
     "conjugate_gradients",
@@ -38,6 +39,7 @@ __all__ = [
     "random_bytes",
     "ranges",
     "spectral_estimate",
+    "strengths_of",
     "uniform_graph",
 ]  # fmt: skip
 
@@ -45,6 +47,7 @@ CACHE_ENTRIES = 32_768
 """A size for temporary arrays at which they stay in the processor's cache."""
 
 End = Literal["smallest", "largest"]
+Sparse: TypeAlias = "scipy.sparse.csr_array[Any]"
 
 REPLICATES = 16
 """How many groups an approximation's random probes fall into. Their scatter gives its noise."""
@@ -82,7 +85,8 @@ def component_stacks(graph: Graph) -> Iterator[tuple[Ints, Floats]]:
 def ranges(starts: Ints, counts: Ints) -> Ints:
     """The runs `start, start + 1, …` of the given lengths, joined."""
     ends = counts.cumsum()
-    return np.arange(ends[-1] if len(ends) else 0) + (starts - ends + counts).repeat(counts)
+    runs: Ints = np.arange(ends[-1] if len(ends) else 0) + (starts - ends + counts).repeat(counts)
+    return runs
 
 
 def onion_layers(graph: Graph) -> Iterator[tuple[int, Ints]]:
@@ -101,6 +105,11 @@ def onion_layers(graph: Graph) -> Iterator[tuple[int, Ints]]:
             np.subtract.at(left, touched, 1)
             layer = distinct(touched[left[touched] <= core])
         remaining = remaining[~peeled[remaining]]
+
+
+def strengths_of(graph: Graph) -> Floats:
+    """The summed weights at each node of an undirected graph."""
+    return np.asarray(graph.sparse.sum(axis=1))
 
 
 def laplacians(adjacency: Floats) -> Floats:
@@ -169,16 +178,18 @@ def metric_named(name: str) -> Metric:
     return metric
 
 
-def random_bytes(names: Array, seed: int, count: int) -> Array:
+def random_bytes(names: Array, purpose: str, seed: int, count: int) -> Array:
     """A row of random bytes for each name, which is the same whatever other names there are.
 
     Graphs that share nodes or edges thus share their probes, and much of their noise cancels.
+    Draws for different purposes are independent.
     """
-    rows = (hashlib.shake_128(f"{seed} {name}".encode()).digest(count) for name in names.tolist())
+    texts = (f"{purpose} {seed} {name}".encode(errors="replace") for name in names.tolist())
+    rows = (hashlib.shake_128(text).digest(count) for text in texts)
     return np.frombuffer(b"".join(rows), np.uint8).reshape(len(names), count)
 
 
-def conjugate_gradients(matrix: "scipy.sparse.csr_array[np.float64]", right: Floats) -> Floats:
+def conjugate_gradients(matrix: Sparse, right: Floats) -> Floats:
     """Solve a positive definite system for every column at once, which SciPy's solver cannot."""
     scales = 1 / matrix.diagonal()[:, None]
     solution, residual, direction = np.zeros(right.shape), right.copy(), right * scales
@@ -188,7 +199,7 @@ def conjugate_gradients(matrix: "scipy.sparse.csr_array[np.float64]", right: Flo
         active = ~(sizes <= goals)
         if not active.any():
             return solution
-        image = matrix @ direction
+        image = np.asarray(matrix @ direction)
         steps = np.where(active, sizes, 0) / (np.einsum("ij,ij->j", direction, image) + ~active)
         residual -= np.multiply(image, steps, out=image)
         solution += np.multiply(direction, steps, out=image)
@@ -238,7 +249,10 @@ class SpectrumEstimate(Protocol):
         """
 
 
-def spectral_estimate(distances: Floats) -> Estimate:
-    """One distance from those by all probes, by a lower degree, and by all but each group."""
-    squares = distances**2
-    return jackknife(squares[0], squares[2:], bias=squares[1] - squares[0])
+def spectral_estimate(distances: Floats, floor: float = 0) -> Estimate:
+    """One distance from those by all probes, by a lower degree, and by all but each group.
+
+    `floor` is an error in the square that those do not show, unless both spectra are exact.
+    """
+    squares, probed = distances**2, bool(np.ptp(distances) > 1e-12)
+    return jackknife(squares[0], squares[2:], bias=abs(squares[1] - squares[0]) + floor * probed)

@@ -3,7 +3,8 @@
 import numpy as np
 
 import netspace as ns
-from netspace.numerics import component_stacks, laplacians, positive_definite_inverse
+from netspace.numerics import Probes, Seed, component_stacks, laplacians, positive_definite_inverse
+from netspace_plugins.descriptors.resistances.projection import Projection, estimate
 
 
 @ns.descriptor("resistances", kind="matrix")
@@ -30,6 +31,35 @@ def _within_component(adjacency: ns.Floats) -> ns.Floats:
     return matrix
 
 
+@ns.descriptor("renormalized-resistances", kind="matrix", needs=["resistances"])
+def renormalized_resistances(resistances: ns.Floats) -> ns.Floats:
+    """R/(R+1) for each effective resistance R, and 1 between components."""
+    return 1 - 1 / (1 + resistances)
+
+
+@ns.descriptor("projected-resistances", kind="projection")
+def projected_resistances(graph: ns.Graph, *, probes: Probes = 256, seed: Seed = 0) -> Projection:
+    """A point for each node, such that squared distances estimate effective resistances."""
+    return Projection.of(graph, probes, seed)
+
+
+@ns.metric("estimated-resistance", kinds=["projection"])
+def estimated_resistance(a: Projection, b: Projection, *, seed: Seed = 0) -> ns.Estimate:
+    """The Frobenius distance between projected resistances, with its noise."""
+    return estimate(a, b, seed, lambda resistances: resistances)
+
+
+@ns.metric("estimated-renormalized-resistance", kinds=["projection"])
+def estimated_renormalized(a: Projection, b: Projection, *, seed: Seed = 0) -> ns.Estimate:
+    """The Frobenius distance between R/(R+1) for projected resistances R, with its noise."""
+    return estimate(a, b, seed, renormalized_resistances)
+
+
+@ns.hookimpl
+def netspace_metrics() -> list[ns.Metric]:
+    return [estimated_resistance, estimated_renormalized]
+
+
 @ns.hookimpl
 def netspace_descriptors() -> list[ns.Descriptor]:
-    return [resistances]
+    return [resistances, renormalized_resistances, projected_resistances]

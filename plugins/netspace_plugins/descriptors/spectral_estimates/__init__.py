@@ -13,16 +13,20 @@ from netspace.numerics import (
     REPLICATES,
     Probes,
     Seed,
+    Sparse,
     SpectrumEstimate,
     metric_named,
     random_bytes,
     spectral_estimate,
+    strengths_of,
 )
 from netspace_plugins.descriptors.spectral_estimates import chebyshev
 
 _SMALL_COMPONENT = 32
 _PROBES_AT_ONCE = 64
 _MAX_DEGREE = 20_000
+_STRAY_MASS = 5e-7
+"""What single precision leaves where there are no eigenvalues. A divergence counts it in full."""
 
 
 @dataclass(frozen=True)
@@ -43,8 +47,8 @@ class _Spectrum:
         if self.normalized:
             return 2
         # The row sums of diag(k) + A, taken in the basis that the strengths scale.
-        strengths = self.large.sparse.sum(axis=1)
-        return float((strengths + self.large.sparse @ strengths / strengths).max())
+        strengths = strengths_of(self.large)
+        return float((strengths + np.asarray(self.large.sparse @ strengths) / strengths).max())
 
     def quadrature(self, degree: int) -> tuple[ns.Floats, ns.Floats]:
         points, counts = np.unique(self.small, return_counts=True)
@@ -64,7 +68,7 @@ class _Spectrum:
     def _traces(self, degree: int) -> ns.Floats:
         """Of 2L/top - I, whose spectrum lies in [-1, 1], without L's zero eigenvalues."""
         graph = self.large
-        strengths = graph.sparse.sum(axis=1)
+        strengths = strengths_of(graph)
         scales = strengths**-0.5 if self.normalized else np.ones(graph.n)
         scaling = scipy.sparse.diags_array(scales * (2 / self.top) ** 0.5)
         diagonal = (np.ones(graph.n) if self.normalized else strengths) * (2 / self.top) - 1
@@ -73,23 +77,24 @@ class _Spectrum:
         found = [
             chebyshev.moments(slabs, _signs_outside(kernel, bits), degree) for bits in self._bits()
         ]
-        known = np.array([graph.n, diagonal.sum(), 2 * matrix.data @ matrix.data - graph.n])
-        return chebyshev.traces(np.hstack(found), known - kernel.shape[0] * np.array([1, -1, 1]))
+        known = chebyshev.first_traces(matrix)
+        of_zeros = kernel.shape[0] * (-1) ** np.arange(len(known))
+        return chebyshev.traces(np.hstack(found), known - of_zeros)
 
     def _bits(self) -> list[ns.Array]:
-        drawn = random_bytes(self.large.labels, self.seed, -(-self.probes // 8))
+        drawn = random_bytes(self.large.labels, "signs", self.seed, -(-self.probes // 8))
         bits = np.unpackbits(drawn, axis=1, count=self.probes)
         return np.array_split(bits, -(-self.probes // _PROBES_AT_ONCE), axis=1)
 
 
-def _kernel(graph: ns.Graph, entries: ns.Floats) -> chebyshev.Sparse:
+def _kernel(graph: ns.Graph, entries: ns.Floats) -> Sparse:
     """A row for each component: its unit eigenvector for the eigenvalue 0."""
     units = entries / np.sqrt(np.bincount(graph.components, entries**2))[graph.components]
-    places = graph.components, np.arange(graph.n)
-    return scipy.sparse.csr_array((units.astype(np.float32), places))
+    columns = units.astype(np.float32), graph.components, np.arange(graph.n + 1)
+    return scipy.sparse.csc_array(columns).tocsr()
 
 
-def _signs_outside(kernel: chebyshev.Sparse, bits: ns.Array) -> ns.Array:
+def _signs_outside(kernel: Sparse, bits: ns.Array) -> ns.Array:
     signs = np.where(bits, np.float32(1), np.float32(-1))
     signs -= kernel.T @ (kernel @ signs)
     return signs
@@ -136,7 +141,7 @@ def estimated_l2(a: ns.Density, b: ns.Density) -> ns.Estimate:
 @ns.metric("estimated-root-jsd", kinds=["density-estimate"])
 def estimated_root_jsd(a: ns.Density, b: ns.Density) -> ns.Estimate:
     """`root-jsd` between densities made from estimated spectra, with its noise."""
-    return spectral_estimate(metric_named("root-jsd")(a.values, b.values, a.weights))
+    return spectral_estimate(metric_named("root-jsd")(a.values, b.values, a.weights), _STRAY_MASS)
 
 
 @ns.hookimpl

@@ -1,31 +1,49 @@
 """Stochastic traces of the Chebyshev polynomials T_k of a sparse symmetric matrix.
 
-They carry what Lanczos quadrature draws from the same products, two degrees for each. Being linear
-in the probes, they also allow control variates, and need no orthogonality, so single precision does.
+They hold what Lanczos quadrature draws from the same products: two degrees for each. But they can
+be averaged with control variates, and need no orthogonality, so single precision is enough.
 """
 
 from __future__ import annotations
 
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import scipy
 
 import netspace as ns
-from netspace.numerics import REPLICATES
+from netspace.numerics import REPLICATES, Sparse
 
-Sparse: TypeAlias = "scipy.sparse.csr_array[Any]"
 Slabs: TypeAlias = list[tuple[slice, Sparse]]
 
 _SLAB_ROWS = 2048
 """Few enough to stay in the cache, and to be summed in single precision."""
+_MAX_FILL = 64
+"""Entries of a matrix's square for each of its own, beyond which that is not worth forming."""
+
+
+def _runs(n: int) -> list[slice]:
+    return [slice(start, start + _SLAB_ROWS) for start in range(0, n, _SLAB_ROWS)]
 
 
 def slabs_of(matrix: Sparse) -> Slabs:
     """Twice the matrix, as the recurrence needs it, in runs of rows."""
     doubled = 2 * matrix.astype(np.float32)
-    runs = (slice(start, start + _SLAB_ROWS) for start in range(0, matrix.shape[0], _SLAB_ROWS))
-    return [(rows, doubled[rows]) for rows in runs]
+    return [(rows, doubled[rows]) for rows in _runs(matrix.shape[0])]
+
+
+def first_traces(matrix: Sparse) -> ns.Floats:
+    """The exact traces up to T₄, or only to T₂ where high degrees make the square dense."""
+    n, first, second = matrix.shape[0], matrix.trace(), matrix.data @ matrix.data
+    known = [n, first, 2 * second - n]
+    if np.square(np.diff(matrix.indptr), dtype=float).sum() > _MAX_FILL * matrix.nnz:
+        return np.array(known)
+    third = fourth = 0.0
+    for rows in _runs(n):
+        square = matrix[rows] @ matrix
+        third += square.multiply(matrix[rows]).data.sum()
+        fourth += float(square.data @ square.data)
+    return np.array([*known, 4 * third - 3 * first, 8 * fourth - 8 * second + n])
 
 
 def moments(slabs: Slabs, probes: ns.Array, degree: int) -> ns.Floats:

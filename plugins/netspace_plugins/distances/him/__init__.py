@@ -26,7 +26,8 @@ def combine_estimate(
 ) -> ns.Estimate:
     """`him` with an estimated spectral part. Its noise is how far that part's noise moves it."""
     value = combine(spectral, hamming, xi=xi)
-    return ns.Estimate(value, combine(spectral + spectral.noise, hamming, xi=xi) - value)
+    # Near 0 the slope is flat, so take it over the whole span of likely values.
+    return ns.Estimate(value, (combine(spectral + 2 * spectral.noise, hamming, xi=xi) - value) / 2)
 
 
 @ns.hookimpl

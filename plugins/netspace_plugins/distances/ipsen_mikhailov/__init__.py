@@ -6,7 +6,7 @@ graph of that size 1 apart. `k` keeps only the k frequencies at the end that `wh
 between cospectral graphs, and depends strongly on the units of any weights.
 
 >>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "ipsen-mikhailov"), 4)
-1.0
+1.1111
 
 Source: Ipsen and Mikhailov, Phys. Rev. E 66 (2002); Hartle et al. (2020), SI B13.
 """
@@ -87,11 +87,13 @@ def vibrations_estimate(
 @ns.metric("estimated-lorentzian-l2", kinds=["lorentzians-estimate"])
 def estimated_lorentzian_l2(a: Lorentzians, b: Lorentzians) -> ns.Estimate:
     """`lorentzian-l2` between vibrations made from estimated spectra, with its noise."""
-    return spectral_estimate(lorentzian_l2(a, b))
+    distances = lorentzian_l2(a, b)
+    # The polynomial's error at a tall peak swings with the degree, so a lower one may not show it.
+    return spectral_estimate(distances, floor=1e-4 * distances[0] ** 2)
 
 
 def _panel_edges(centres: ns.Floats, width: float) -> ns.Floats:
-    """Panels one half width wide at the peaks, which double in size with their distance from them."""
+    """Panels one half width wide at the peaks, doubling in size with the distance from them."""
     cells = distinct(centres // width)
     sizes = 2.0 ** np.arange(math.log2(cells[-1] + 1) + 12)[:, None, None]
     edges = (np.floor(cells[:, None] / sizes) + np.arange(-1, 3)) * sizes

@@ -5,7 +5,7 @@ keeps only the k eigenvalues at the end that `which` names. It is 0 between all 
 graphs of one size.
 
 >>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "laplacian-lorentzian"), 4)
-3.0
+3.0182
 
 Source: Hartle et al. (2020), SI B12.
 """

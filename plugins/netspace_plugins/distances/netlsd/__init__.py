@@ -5,7 +5,7 @@ difference in size outweighs most else. `k` keeps only the k eigenvalues at the 
 names. It is 0 between all complete bipartite graphs of one size.
 
 >>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "netlsd"), 4)
-1.2729
+0.9042
 
 Source: Tsitsulin et al., KDD (2018); Hartle et al. (2020), SI B11.
 """

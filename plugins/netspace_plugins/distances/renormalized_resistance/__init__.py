@@ -11,22 +11,24 @@ Source: Wills and Meyer, PLoS ONE 15 (2020).
 import netspace as ns
 
 
-@ns.descriptor("renormalized-resistances", kind="matrix", needs=["resistances"])
-def renormalized_resistances(resistances: ns.Floats) -> ns.Floats:
-    """R/(R+1) for each effective resistance R, and 1 between components."""
-    return 1 - 1 / (1 + resistances)
-
-
 @ns.hookimpl
 def netspace_distances() -> list[ns.Distance]:
     return [
         ns.Distance(
             "renormalized-resistance",
             label="RRP",
-            descriptor=renormalized_resistances,
+            descriptor="renormalized-resistances",
             metric="minkowski",
             aligned=True,
             weights=True,
+            approximation=ns.Distance(
+                "renormalized-resistance",
+                descriptor="projected-resistances",
+                metric="estimated-renormalized-resistance",
+                aligned=True,
+                weights=True,
+                cost="linear",
+            ),
             doc=__doc__,
         )
     ]

@@ -4,7 +4,7 @@ It is undefined if either graph is disconnected, for which see RRP. In dense gra
 reflects little but the degrees of its two ends. It scales inversely with any weights.
 
 >>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "resistance"), 4)
-4.0
+3.7417
 
 Source: Monnig and Meyer, Discrete Appl. Math. 236, 347 (2018); Hartle et al. (2020), SI B10.
 """
@@ -24,6 +24,15 @@ def netspace_distances() -> list[ns.Distance]:
             aligned=True,
             weights=True,
             connected=True,
+            approximation=ns.Distance(
+                "resistance",
+                descriptor="projected-resistances",
+                metric="estimated-resistance",
+                aligned=True,
+                weights=True,
+                connected=True,
+                cost="linear",
+            ),
             doc=__doc__,
         )
     ]
