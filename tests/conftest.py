@@ -66,3 +66,19 @@ def cli(capsys):
         return Ran(status, *capsys.readouterr())
 
     return invoke
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Install a module with an entry point, for the processes that a test starts."""
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+
+    def write(module, text, site="site"):
+        (info := tmp_path / site / f"{module}-1.0.dist-info").mkdir(parents=True, exist_ok=True)
+        (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {module}\nVersion: 1.0\n")
+        (info / "entry_points.txt").write_text(f"[netspace]\n{module} = {module}\n")
+        (info.parent / f"{module}.py").write_text(text)
+        monkeypatch.setenv("PYTHONPATH", str(info.parent))
+        return str(info.parent)
+
+    return write

@@ -1,7 +1,6 @@
 """The entry point: the list of commands, and how errors become one line and an exit status."""
 
 import logging
-import os
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -50,12 +49,8 @@ def run(arguments: list[str] | None = None) -> int:
     log.addHandler(handler)
     try:
         status = app(arguments, prog_name="netspace", standalone_mode=False) or 0
-        sys.stdout.flush()
     except (KeyboardInterrupt, typer.Abort):
         status = 130
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = 0
     except typer.TyperException as error:
         status = _refuse(getattr(error, "format_message", error.__str__)(), 2)
     except NetspaceError as error:

@@ -4,7 +4,7 @@ import functools
 import inspect
 import os
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, is_dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -159,10 +159,10 @@ class Reading:
 def with_groups(command: Callable[..., T]) -> Callable[..., T]:
     """Spread each argument that is a dataclass, such as `Reading`, into that class's options."""
     own = inspect.signature(command).parameters
-    groups = {
+    groups: dict[str, Any] = {
         name: (it.annotation, inspect.signature(it.annotation).parameters)
         for name, it in own.items()
-        if is_dataclass(it.annotation)
+        if hasattr(it.annotation, "__dataclass_fields__")
     }
 
     @functools.wraps(command)

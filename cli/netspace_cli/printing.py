@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Literal
 
 from netspace.output import write_csv
@@ -29,6 +31,17 @@ def notice(message: str) -> None:
     print(_harmless(redact(message)), file=sys.stderr)
 
 
+@contextmanager
+def _while_read() -> Iterator[None]:
+    """A reader that has seen enough, such as `head`, is no reason to stop or to complain."""
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+@_while_read()
 def print_table(table: pd.DataFrame, format: Format = "table") -> None:
     if format == "csv":
         write_csv(table, sys.stdout)
@@ -54,6 +67,7 @@ def _needless(table: pd.DataFrame) -> list[str]:
     return [*empty, *["design"] * int(usual), *["key"] * int(unique)]
 
 
+@_while_read()
 def print_rows(
     names: Sequence[str], rows: Sequence[Sequence[Any]], numeric: Sequence[bool] = ()
 ) -> None:

@@ -24,6 +24,11 @@ def spell(value: Any) -> str:
     return str(value).lower() if value is None or isinstance(value, bool) else str(value)
 
 
+def split_names(text: str) -> list[str]:
+    """`JAC,POR` as its names. After a colon, commas separate options instead."""
+    return [text] if ":" in text else text.split(",")
+
+
 def split_options(text: str) -> tuple[str, dict[str, str]]:
     """`quantum:beta=0.5,q=2` as its name and its options."""
     name, _, rest = text.partition(":")
@@ -74,5 +79,5 @@ def spread(given: Any, *, whole: bool = False) -> list[Any]:
 
 def redact(text: str) -> str:
     """A text without the passwords of any database address in it."""
-    text = re.sub(r"(:/+[^:/@\s]*):\S*@", r"\1:***@", text)
+    text = re.sub(r"(://[^:/@\s]*|\w(?=:[^/\\])):\S*@", r"\1:***@", text)
     return re.sub(r"(?i)(password\s*=\s*)[^&\s]+", r"\1***", text)

@@ -37,7 +37,7 @@ def write_csv(table: pd.DataFrame, file: TextIO, *, header: bool = True) -> None
     safe = table.copy(deep=False)
     for i, dtype in enumerate(table.dtypes):
         if dtype.kind == "O" and any(_inert(it) is not it for it in table.iloc[:, i].unique()):
-            safe.isetitem(i, table.iloc[:, i].map(_inert))
+            safe.isetitem(i, table.iloc[:, i].map(_inert).to_numpy())
     names = [str(_inert(name)) for name in table.columns]
     safe.to_csv(file, index=False, header=header and names, lineterminator="\n")
 

@@ -29,7 +29,7 @@ class Filters:
 
     def table(self, **form: Any) -> Any:
         ensemble, parameters = options.ensemble_and_parameters(self.words)
-        filters = {
+        filters: dict[str, Any] = {
             "distances": self.distance,
             "seed": self.seed,
             "run": self.run,

@@ -142,7 +142,7 @@ class _Evaluation:
                 self.shelf,
                 progress_bar("comparing", len(involved) + len(rows), self.progress) as advance,
             ):
-                used = self.wanted.any(axis=0)
+                used = np.asarray(self.wanted.any(axis=0))
                 self.pool.drive(self._describe(it, used, advance) for it in self._batches(involved))
                 self.pool.drive(self._compare(tile, advance) for tile in self._tiles(rows))
         return self.outcomes
@@ -192,7 +192,7 @@ class _Evaluation:
         known = {i: self.shelf[it] for i, it in enumerate(members.tolist()) if it in self.shelf}
         stored = [self.stored[i] for i in members] if self.session else []
         if self.session and not known:
-            known = self.session.known(stored, wanted.any(axis=0))
+            known = self.session.known(stored, wanted)
         graphs = [self.graphs[i] for i in members]
         task = Task(graphs, pairs, wanted, self.evaluator.limits, known, export)
         answer = yield from self.evaluator.evaluate(task)

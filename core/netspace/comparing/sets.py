@@ -110,7 +110,9 @@ def all_pairs(count: int) -> Ints:
 
 def cross_pairs(rows: int, columns: int) -> Ints:
     _check_size(rows * columns)
-    return np.indices((rows, columns)).reshape(2, -1).T + np.array([0, rows])
+    return np.column_stack(
+        [np.arange(rows).repeat(columns), rows + np.tile(np.arange(columns), rows)]
+    )
 
 
 def _check_size(pairs: int) -> None:

@@ -23,12 +23,21 @@ def current_catalog() -> Catalog:
     """The installed plugins and the loose files, as those files read now."""
     paths = [path for path in os.environ.get(LOOSE_FILES, "").split(os.pathsep) if path]
     if not paths:
-        return installed_catalog()
+        return _announced(installed_catalog())
     try:
         files = dict.fromkeys(Path(path).expanduser().resolve() for path in paths)
-        return _with_loose_files(tuple((file, file.read_bytes()) for file in files))
+        texts = tuple((file, file.read_bytes()) for file in files)
     except OSError as error:
         raise InputError(f"cannot read the plugin {error.filename}: {error.strerror}") from None
+    return _announced(_with_loose_files(texts))
+
+
+@lru_cache(maxsize=8)
+def _announced(catalog: Catalog) -> Catalog:
+    """Report the problems once, and not again from each worker."""
+    for problem in catalog.problems:
+        log.warning(problem)
+    return catalog
 
 
 def add_loose_files(files: Iterable[Path]) -> None:
@@ -74,10 +83,7 @@ def _run_file(path: Path, text: bytes, source: str) -> types.ModuleType:
 
 
 def _load(catalog: Catalog, load: Callable[[], object], owner: Owner) -> None:
-    reported = len(catalog.problems)
     try:
         catalog.register(load(), owner)
     except (Exception, SystemExit) as error:
         catalog.problems.append(f"the plugin {owner.name} was not loaded: {one_line(error)}")
-    for problem in catalog.problems[reported:]:
-        log.warning(problem)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
-import uuid
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,12 +13,10 @@ from netspace.notation import spell
 from netspace.plugins.catalog import Catalog, Kind
 from netspace.plugins.kinds import ALIGNED_KINDS
 from netspace.plugins.options import Option, bind
-from netspace.plugins.parts import Descriptor, Distance, Function, FunctionPart, Metric
+from netspace.plugins.parts import UNSTABLE, Descriptor, Distance, Function, FunctionPart, Metric
 
 GRAPH = Descriptor("graph", lambda graph: graph, kind="graph", needs=())
 """The root of every chain of descriptors."""
-
-_UNSTABLE = "unstable:"
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,9 +74,9 @@ class Measure:
     @cached_property
     def version(self) -> int:
         """A number that rises whenever the version of anything in the measure does."""
-        own = [self.distance, self.metric, *(step.descriptor for step in self.steps)]
-        inner = [it for part in self.parts for it in (part.distance, part.metric)]
-        return 1 + sum(part.version - 1 for part in {*own, *inner})
+        own: list[Any] = [self.distance, self.metric, *(step.descriptor for step in self.steps)]
+        own += [it for part in self.parts for it in (part.distance, part.metric)]
+        return 1 + sum(part.version - 1 for part in set(own))
 
 
 def identity(catalog: Catalog, part: FunctionPart | Distance) -> tuple[str, int, str | None]:
@@ -89,22 +85,12 @@ def identity(catalog: Catalog, part: FunctionPart | Distance) -> tuple[str, int,
     if owner := catalog.owners.get(part):
         source = owner.source
     elif isinstance(part, FunctionPart) and part is not GRAPH:
-        source = _source_of(part.function) or _UNSTABLE + uuid.uuid4().hex
+        source = part.source
     return part.name, part.version, source
 
 
 def is_stable(*identities: tuple[str, int, str | None]) -> bool:
-    return not any((source or "").startswith(_UNSTABLE) for _, _, source in identities)
-
-
-def _source_of(function: Function) -> str | None:
-    """A function's text, unless its behaviour hangs on values that the text does not show."""
-    if not inspect.isfunction(function) or function.__closure__ or function.__name__ == "<lambda>":
-        return None
-    try:
-        return key_of(inspect.getsource(function))
-    except OSError:
-        return None
+    return not any((source or "").startswith(UNSTABLE) for _, _, source in identities)
 
 
 def resolve(catalog: Catalog, kind: Kind, part: Any) -> Any:

@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import inspect
+import os
+from contextlib import suppress
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
 from netspace.errors import require
+from netspace.keys import key_of
 from netspace.plugins.options import Option, options_of
 
 Function = Callable[..., Any]
 Cost = Literal["linear", "quadratic", "cubic"]
+
+UNSTABLE = "unstable:"
 
 RESERVED = frozenset({
     "ensemble", "seed", "index", "pair", "pairs", "db", "distance", "distances", "design",
@@ -43,6 +48,16 @@ class FunctionPart:
     @property
     def doc(self) -> str:
         return inspect.getdoc(self.function) or ""
+
+    @cached_property
+    def source(self) -> str:
+        """A hash of the function's text, or a one-off token where the text does not tell all."""
+        function = self.function
+        if inspect.isfunction(function) and function.__name__ != "<lambda>":
+            with suppress(OSError):
+                if not function.__closure__:
+                    return key_of(inspect.getsource(function))
+        return UNSTABLE + os.urandom(16).hex()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from netspace.errors import InputError, require
 from netspace.graph import Graph
 from netspace.keys import key_of
-from netspace.notation import split_options
+from netspace.notation import split_names, split_options
 from netspace.plugins.catalog import Catalog
 from netspace.plugins.kinds import ALIGNED_KINDS
 from netspace.plugins.loading import current_catalog
@@ -57,7 +57,7 @@ def select_descriptor(descriptor: str | Descriptor, **options: Any) -> Measure:
         name, written = split_options(descriptor)
         descriptor, options = find_descriptor(catalog, name), {**written, **options}
     unused = Metric("none", lambda a, b: 0, kinds=[descriptor.kind])
-    traits = traits_of(catalog, descriptor) | {"connected": False}
+    traits: dict[str, Any] = traits_of(catalog, descriptor) | {"connected": False}
     alone = Distance(descriptor.name, descriptor=descriptor, metric=unused, **traits)
     return build_measure(catalog, alone, options, ())
 
@@ -67,8 +67,8 @@ def _expand(catalog: Catalog, given: DistanceLike) -> list[DistanceLike]:
         return [given]
     if (name := given.strip().lower()) in ("paper", "all"):
         return [it for it in catalog.all("distance") if it.paper or name == "all"]
-    if "," in given and ":" not in given:
-        return [each for name in given.split(",") for each in _expand(catalog, name)]
+    if len(names := split_names(given)) > 1:
+        return [each for name in names for each in _expand(catalog, name)]
     return [given]
 
 

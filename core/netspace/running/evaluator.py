@@ -46,7 +46,7 @@ class Evaluator:
         answer = Answer(Outcomes.empty(*task.wanted.shape))
         deadly = np.isin(np.arange(len(self.measures)), list(self._deaths))
         if (task.wanted & ~deadly).any() and not (yield from self._try(task, ~deadly, answer)):
-            for column in np.flatnonzero(task.wanted.any(axis=0) & ~deadly):
+            for column in np.flatnonzero(task.wanted.any(axis=0) & ~deadly).tolist():
                 only = np.arange(len(deadly)) == column
                 deadly[column] = not (yield from self._try(task, only, answer))
         for row, column in np.argwhere(task.wanted & deadly).tolist():

@@ -8,6 +8,7 @@ import time
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -152,8 +153,8 @@ class Session:
         return [unpack_graph(data[stored[number].id]) for number in numbers]
 
     def known(self, graphs: Sequence[StoredGraph], wanted: Array) -> dict[int, Described]:
-        """The stored descriptors that these measures can use, by position. Damaged ones are not."""
-        measures = (it for it, used in zip(self.evaluator.measures, wanted, strict=True) if used)
+        """The stored descriptors that the wanted cells can use, by position, if undamaged."""
+        measures = compress(self.evaluator.measures, map(np.any, wanted.T))
         needed = {step.key for measure in measures for step in measure.steps} & set(self._kept)
         positions = {graph.id: i for i, graph in enumerate(graphs)}
         known: dict[int, Described] = {}

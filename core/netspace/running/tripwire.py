@@ -24,20 +24,27 @@ _PROBE_SEED = -1
 """No sweep can use it, so the probe is none of the samples."""
 
 
+def fixed_graph(n: int, share: int, name: str, *, rich: bool = False, ring: bool = True) -> Graph:
+    """An irregular graph that hangs on no random generator: a ring, and `share`/256 of all arcs.
+
+    A `rich` one has weights and direction.
+    """
+    dice = {(i, j): digest(f"{name} {i} {j}".encode())[0] for i in range(n) for j in range(n)}
+    edges = [pair for pair, roll in dice.items() if roll < share]
+    edges += [(i, (i + 1) % n) for i in range(n if ring else 0)]
+    weights = [1 + dice[edge] / 64 for edge in edges] if rich else None
+    sources, targets = np.array(edges).T
+    return Graph.from_edges(n, sources, targets, weights, directed=rich)
+
+
 @cache
 def _probe_graphs() -> list[Graph]:
-    """Small, irregular and made without a random generator. Changing them trips every store."""
-
-    def made(n: int, share: int, name: str, *, rich: bool = False, ring: bool = True) -> Graph:
-        dice = {(i, j): digest(f"{name} {i} {j}".encode())[0] for i in range(n) for j in range(n)}
-        edges = [pair for pair, roll in dice.items() if roll < share]
-        edges += [(i, (i + 1) % n) for i in range(n if ring else 0)]
-        weights = [1 + dice[edge] / 64 for edge in edges] if rich else None
-        return Graph.from_edges(n, *np.array(edges).T, weights, directed=rich)
-
-    plain = [made(12, 30, "a"), made(12, 70, "b"), made(31, 12, "c"), made(31, 20, "d")]
-    rich = [made(10, 50, name, rich=True) for name in "ef"]
-    return [*plain, *rich, made(12, 18, "g", ring=False)]
+    """Changing these would trip the wire in every existing store."""
+    plain = [
+        fixed_graph(*it) for it in ((12, 30, "a"), (12, 70, "b"), (31, 12, "c"), (31, 20, "d"))
+    ]
+    rich = [fixed_graph(10, 50, name, rich=True) for name in "ef"]
+    return [*plain, *rich, fixed_graph(12, 18, "g", ring=False)]
 
 
 def check_measures(ledger: Ledger, evaluator: Evaluator) -> Job[None]:

@@ -19,6 +19,7 @@ RETRY_VARIABLE, RETRY_SECONDS = "NETSPACE_RETRY_SECONDS", 300
 
 _PASSING_STATES = ("08", "57P", "40001", "40P01", "53300")
 """Postgres: lost connection, shutdown, serialisation, deadlock, too many connections."""
+_SQLITE_PAGE = 512
 _KEEP_ALIVE = {
     "connect_timeout": "10",
     "keepalives_idle": "30",
@@ -34,7 +35,7 @@ log = logging.getLogger("netspace")
 
 
 class Database:
-    """A SQLite file or a Postgres database. With no address, a private file that leaves no trace."""
+    """A SQLite file or a Postgres database. With no address, a temporary one."""
 
     def __init__(self, address: Address | None, *, create: bool = False) -> None:
         url = None if address is None else _parse(os.fspath(address))
@@ -140,6 +141,9 @@ def _sqlite_engine(path: Path | None, name: str, create: bool) -> sa.Engine:
         require(path.parent.is_dir(), f"the folder of {name} does not exist")
         if not (create or path.exists()):
             raise NoStore(f"there is no store at {name}: run a sweep, or give --db")
+        # SQLite itself would take a very short file for an empty database, and write over it.
+        too_short = path.exists() and 0 < path.stat().st_size < _SQLITE_PAGE
+        require(not too_short, f"{name} is not a netspace store")
     location = f"{path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}" if path else ""
 
     def connect() -> sqlite3.Connection:

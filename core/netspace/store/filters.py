@@ -7,7 +7,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from netspace.errors import InputError, unknown
-from netspace.notation import rounded, spell, split_options, spread
+from netspace.notation import rounded, spell, split_names, split_options, spread
 from netspace.store import schema
 from netspace.store.database import Database
 from netspace.store.statements import Row, select_in
@@ -76,7 +76,7 @@ def matching_distances(database: Database, wanted: str | Iterable[str] | None) -
     stored.sort(key=lambda it: (it["paper"] or 1000, it["label"], it["version"], it["key"]))
     texts = [wanted] if isinstance(wanted, str) else list(wanted or ["all"])
     chosen = {}
-    for text in (it for text in texts for it in ([text] if ":" in text else text.split(","))):
+    for text in (each for given in texts for each in split_names(given)):
         name, options = split_options(text)
         named = [row for row in stored if name.lower() in map(str.lower, _names(row))]
         if not named and name.lower() not in ("all", "paper"):

@@ -100,16 +100,16 @@ def plan_pruning(
     removes: dict[str, int] = {}
     deletions = []
     if of_descriptors:
-        query = sa.select(descriptors.c.name, sa.func.count()).group_by(descriptors.c.name)
+        query: Any = sa.select(descriptors.c.name, sa.func.count()).group_by(descriptors.c.name)
         removes |= {f"cached {name}": rows for name, rows in sorted(database.rows(query))}
         deletions.append(sa.delete(descriptors))
     if wanted:
-        chosen = matching_distances(database, wanted)
+        chosen = [distance["id"] for distance in matching_distances(database, wanted)]
         # Only runs that exist now, so that nothing goes that the plan did not mention.
-        authors = sa.select(runs.c.id).where(sa.or_(everyone, runs.c.author == current_user()))
         latest = database.rows(sa.select(sa.func.max(runs.c.id)))[0][0] or 0
-        doomed = results.c.distance_id.in_([distance["id"] for distance in chosen])
-        doomed &= results.c.run_id.in_(authors.where(runs.c.id <= latest))
+        its_runs = sa.select(runs.c.id).where(runs.c.id <= latest)
+        its_runs = its_runs if everyone else its_runs.where(runs.c.author == current_user())
+        doomed = results.c.distance_id.in_(chosen) & results.c.run_id.in_(its_runs)
         by = distances.c.label, runs.c.author
         query = sa.select(*by, sa.func.count()).select_from(results.join(distances).join(runs))
         for label, author, rows in sorted(database.rows(query.where(doomed).group_by(*by))):
@@ -117,7 +117,7 @@ def plan_pruning(
         deletions.append(sa.delete(results).where(doomed))
         # With no result left to protect, a distance's tripwire would only be in the way.
         unused = sa.select(distances.c.key).where(
-            distances.c.id.in_([distance["id"] for distance in chosen]),
+            distances.c.id.in_(chosen),
             distances.c.id.not_in(sa.select(results.c.distance_id).distinct()),
         )
         deletions.append(sa.delete(schema.probes).where(schema.probes.c.key.in_(unused)))

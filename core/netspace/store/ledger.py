@@ -144,7 +144,7 @@ class Ledger:
         return self._select_in(query, descriptors.c.graph_id, ids) if names else []
 
     def outcomes(self, pairs: Ints, distances: Sequence[int]) -> Outcomes:
-        """What is stored for distinct pairs. Other runs' failures are left out, to be tried again."""
+        """What is stored for distinct pairs, but for other runs' failures, which are retried."""
         query = sa.select(*results.c["pair", "distance_id", "value", "noise", "status", "note"])
         query = query.where(among(results.c.distance_id, distances))
         query = query.where((results.c.status != schema.FAILED) | (results.c.run_id == self.run_id))

@@ -34,7 +34,7 @@ def select_in(
 
 
 def insert_new(connection: sa.Connection, table: sa.Table, rows: Sequence[Row]) -> None:
-    """Insert the rows that are not there. A failed result or a descriptor gives way to a new one."""
+    """Insert the rows that are new. A failed result or a descriptor gives way to its successor."""
     if not rows:
         return
     dialect: Any = getattr(sa.dialects, connection.dialect.name)

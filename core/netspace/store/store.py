@@ -103,12 +103,12 @@ class Store:
         return housekeeping.status(self.database)
 
     def merge(self, source: Address | Store) -> merging.MergeReport:
-        """Add all that another store has and this one lacks. Where they disagree, this one stands."""
+        """Add what another store has and this one lacks. Where they disagree, this one stands."""
         with Store(source.address if isinstance(source, Store) else source) as other:
             return merging.merge(other.database, self.database)
 
     def export(self, path: Address) -> int:
-        """Write every sampled pair's results to a CSV or Parquet file, and return the rows written."""
+        """Write every sampled pair's results to a CSV or Parquet file, and return their number."""
         return export(filters.select(self.database), path)
 
     def prune(

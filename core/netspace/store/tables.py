@@ -146,7 +146,7 @@ class Selection:
 
 
 _STATUSES = dict(enumerate(schema.STATUSES))
-_RAW_TYPES = {"value": float, "noise": float, "note": "string"}
+_RAW_TYPES: Any = {"value": float, "noise": float, "note": "string"}
 
 
 def _windows(series: Series, block: int) -> Iterator[range]:

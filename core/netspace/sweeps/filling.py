@@ -136,7 +136,7 @@ class Filler:
             np.array([places[graph] for graph in ends]).reshape(-1, 2),
             wanted,
             evaluator.limits,
-            session.known(graphs, wanted.any(axis=0)),
+            session.known(graphs, wanted),
         )
         claims = {(it, used.tobytes()) for it in ids.tolist()}
         self._claims |= claims

@@ -39,12 +39,12 @@ def _companion(adjacency: ns.Floats, excess: ns.Floats) -> ns.Floats:
     return matrix
 
 
-def _roots(values: ns.Floats, excess: ns.Floats) -> ns.Array:
+def _roots(values: ns.Array, excess: ns.Floats) -> ns.Array:
     """Both roots of z² - value·z + excess, for eigenvectors of A on nodes of one degree."""
     discriminant = values**2 - 4 * excess
     discriminant[np.abs(discriminant) < 1e-12 * excess] = 0  # the root would magnify rounding
     spread = np.sqrt(discriminant.astype(complex))
-    return np.concatenate([values + spread, values - spread]) / 2
+    return np.concatenate([(values + spread) / 2, (values - spread) / 2])
 
 
 def _merge_twins(adjacency: ns.Floats, excess: ns.Floats) -> tuple[ns.Floats, ns.Floats, ns.Array]:
@@ -77,4 +77,4 @@ def _bipartition(adjacency: ns.Floats) -> ns.Array | None:
         if (side[near] == colour).any():
             return None
         frontier, colour = np.flatnonzero(near & (side == 0)), -colour
-    return side == 1
+    return side > 0

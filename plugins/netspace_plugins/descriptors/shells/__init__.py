@@ -21,7 +21,8 @@ def shells(graph: ns.Graph) -> ns.Ints:
     """
     table = _search_by_bits(graph)
     tables = _search_by_source(graph) if table is None else [table]
-    codes, counts = np.empty(0, np.int64), np.empty(0)
+    codes: ns.Array = np.empty(0, np.int64)
+    counts: ns.Array = np.empty(0)
     for sizes in tables:
         sizes = np.column_stack([graph.n - sizes.sum(axis=1), sizes])
         found = (np.arange(sizes.shape[1]) * graph.n + sizes)[sizes > 0]

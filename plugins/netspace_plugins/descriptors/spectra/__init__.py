@@ -8,7 +8,7 @@ import netspace as ns
 from netspace.numerics import component_stacks, laplacians
 
 
-def _with_exact_zeros(values: ns.Floats) -> ns.Floats:
+def _with_exact_zeros(values: ns.Array) -> ns.Floats:
     """Each component has exactly one zero eigenvalue, whatever rounding says."""
     values = np.maximum(values, np.finfo(float).eps * values[:, -1:])
     values[:, 0] = 0

@@ -11,6 +11,7 @@ Source: Schieber et al., Nat. Commun. 8 (2017); Hartle et al. (2020), SI B17.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 import scipy
@@ -43,7 +44,7 @@ def alpha_centrality(graph: ns.Graph, *, complement: bool = False) -> ns.Floats:
     """The solution of x = Ax/n + k/(n-1), ascending and over n², and then what is left of 1."""
     n = graph.n
     source = (n - 1 - graph.degrees if complement else graph.degrees) / (n - 1)
-    adjacency = graph.dense() if n <= _DENSE_NODES else graph.sparse
+    adjacency: Any = graph.dense() if n <= _DENSE_NODES else graph.sparse
 
     def system(x: ns.Floats) -> ns.Floats:
         walked = x.sum(axis=0) - x - adjacency @ x if complement else adjacency @ x

@@ -36,7 +36,7 @@ def canonical_eigenvectors(
     cuts = [0, *(np.flatnonzero(np.diff(values) >= gap * values[-1]) + 1), graph.n]
     spaces = [slice(start, stop) for start, stop in pairwise(cuts) if stop - start > 1]
     vectors = columns.T.copy()
-    marks = np.sqrt(_canonical_ranks(graph) + np.pi) if spaces else None
+    marks = np.sqrt(_canonical_ranks(graph) + np.pi) if spaces else 0
     for space in spaces:
         basis = vectors[space]
         vectors[space] = np.linalg.eigh(basis * marks @ basis.T)[1].T @ basis

@@ -34,7 +34,8 @@ def cumulative_spectrum(
     # Many eigenvalues lie exactly on cell edges, where the nudge keeps rounding from deciding.
     rows, columns = np.floor(bins * coordinates + nudge).clip(0, bins - 1).astype(np.int64)
     counts = np.bincount(rows * bins + columns, minlength=bins**2).reshape(bins, bins)
-    return counts.cumsum(axis=0).cumsum(axis=1) / len(upper)
+    cumulative: ns.Floats = counts.cumsum(axis=0).cumsum(axis=1) / len(upper)
+    return cumulative
 
 
 @ns.hookimpl

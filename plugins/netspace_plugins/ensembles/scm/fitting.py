@@ -21,7 +21,7 @@ def is_feasible(degrees: ns.Floats) -> bool:
 
 def fit_fitnesses(degrees: ns.Floats) -> ns.Floats:
     """Newton's method on log x, with each step solved by conjugate gradients."""
-    x = degrees / np.sqrt(degrees.sum())
+    x: ns.Floats = degrees / np.sqrt(degrees.sum())
     links, misses = _expect(x, degrees)
     for _ in range(500):
         if (np.abs(misses) <= _TOLERANCE * np.minimum(degrees, 1)).all():

@@ -36,11 +36,12 @@ def _between_quantiles(a: ns.Array, b: ns.Array) -> ns.Floats:
     """The same area, measured along the other axis, needs no merging of the samples."""
     if a.shape[-1] == b.shape[-1]:
         areas: ns.Floats = np.abs(1.0 * b - a).mean(axis=-1)
-        return areas
-    in_a, in_b, widths = _common_steps(a.shape[-1], b.shape[-1])
-    gaps = b.take(in_b, axis=-1).astype(float, copy=False)
-    gaps -= a.take(in_a, axis=-1)
-    return np.abs(gaps, out=gaps) @ widths
+    else:
+        in_a, in_b, widths = _common_steps(a.shape[-1], b.shape[-1])
+        gaps = b.take(in_b, axis=-1).astype(float, copy=False)
+        gaps -= a.take(in_a, axis=-1)
+        areas = np.abs(gaps, out=gaps) @ widths
+    return areas
 
 
 def _between_distributions(a: ns.Array, b: ns.Array, p: float) -> ns.Floats:

@@ -23,7 +23,7 @@ def wasserstein(a: ns.Array, b: ns.Array) -> float:
     )
     if log["warning"]:
         raise ArithmeticError(log["warning"])
-    return float(log["cost"]) / costs.size
+    return float(log["cost"] / costs.size)
 
 
 @ns.hookimpl
