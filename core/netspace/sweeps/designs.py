@@ -11,6 +11,8 @@ from netspace.graph import Graph
 from netspace.plugins.parts import Ensemble
 from netspace.running.session import ORIGINAL
 
+FEWEST_PAIRS, _FEWEST_BLOCKS = 100, 60
+
 
 @dataclass(frozen=True)
 class Design:
@@ -21,9 +23,15 @@ class Design:
     members: Callable[[Ints], Ints]
     """The two samples of each numbered pair."""
 
+    @property
+    def ample_pairs(self) -> int:
+        """Enough pairs for mean ± 1.96 sem to be about a 95% interval, for skewed distances too."""
+        return max(FEWEST_PAIRS, _FEWEST_BLOCKS * self.block)
+
     def whole_blocks(self, pairs: Ints | int) -> Ints:
         """A count of pairs, rounded up to whole blocks."""
-        return -(-np.asarray(pairs) // self.block) * self.block
+        whole: Ints = -(-np.asarray(pairs) // self.block) * self.block
+        return whole
 
 
 _AMONG_FIVE = np.transpose(np.triu_indices(5, 1))

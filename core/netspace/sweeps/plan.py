@@ -14,13 +14,13 @@ from netspace.plugins.parts import Ensemble
 from netspace.plugins.points import SEED, Point
 from netspace.plugins.selection import Distances, select
 from netspace.running.evaluator import Evaluator
-from netspace.sweeps.designs import Design, choose_design
+from netspace.sweeps.designs import FEWEST_PAIRS, Design, choose_design
 from netspace.sweeps.grids import grid
 
 _PAIRS = Option("pairs", int, None, Range(1, 10**8), optional=True)
 _PRECISION = Option("precision", float, None, Range(0, 1, above=True), optional=True)
-_DEFAULT_PAIRS, _DEFAULT_CAP = 100, 10_000
-_PILOT_PAIRS, _PILOT_BLOCKS = 100, 30
+_PILOTS_AT_MOST = 100
+"""With a precision, the default cap on the pairs is this many times the pilot."""
 
 
 @dataclass(frozen=True)
@@ -52,10 +52,10 @@ class Plan:
         evaluator = Evaluator(select(distances, approximate=approximate), max_nodes)
         points = grid(ensemble, parameters)
         chosen, precision = choose_design(design, points[0].ensemble), _PRECISION.coerce(precision)
-        pairs = _PAIRS.coerce(pairs) or (_DEFAULT_CAP if precision else _DEFAULT_PAIRS)
+        pairs = _PAIRS.coerce(pairs) or chosen.ample_pairs * (_PILOTS_AT_MOST if precision else 1)
         require(
-            not precision or pairs >= _PILOT_PAIRS,
-            f"a precision needs a pilot, so pairs must be at least {_PILOT_PAIRS}",
+            not precision or pairs >= FEWEST_PAIRS,
+            f"a precision needs a pilot, so pairs must be at least {FEWEST_PAIRS}",
         )
         whole = int(chosen.whole_blocks(pairs))
         return cls(points, evaluator, SEED.coerce(seed), chosen, whole, precision)
@@ -63,8 +63,7 @@ class Plan:
     @property
     def first_pairs(self) -> int:
         """The pairs that every distance gets: all of them, or the pilot."""
-        pilot = max(_PILOT_PAIRS, _PILOT_BLOCKS * self.design.block)
-        return min(self.pairs, pilot) if self.precision else self.pairs
+        return min(self.pairs, self.design.ample_pairs) if self.precision else self.pairs
 
     @property
     def has_axis(self) -> bool:

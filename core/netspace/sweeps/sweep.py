@@ -18,6 +18,7 @@ from netspace.store import schema
 from netspace.store.tables import Group, Selection, Series
 from netspace.sweeps.filling import Filler, Stop
 from netspace.sweeps.plan import Plan
+from netspace.sweeps.precision import pairs_needed, report_shortfall
 from netspace.workers.pool import Pool
 
 log = logging.getLogger("netspace")
@@ -49,7 +50,7 @@ def sweep(
 
     `pairs` is 100 by default. With `precision`, each distance gets the pairs that it needs for that
     relative standard error, up to `pairs` (10,000 by default). `design="pooled"` takes all ten
-    pairs in each block of five graphs.
+    pairs in each block of five graphs, and its defaults are 600 and 60,000.
 
     >>> sweep("gnp", n=20, p=[0, 1], pairs=3, distances="HAM", jobs=0)[["p", "mean", "pairs"]]
          p  mean  pairs
@@ -85,7 +86,9 @@ def run_plan(
         name = plan.points[0].ensemble.name
         selection = fill(f"{name}, pilot" if plan.precision else name)
         if plan.precision:
-            _fix_counts(plan, plan.precision, stops, selection.summary())
+            counts = pairs_needed(plan, plan.precision, selection.summary())
+            for stop, its_counts in zip(stops, counts.reshape(len(stops), -1), strict=True):
+                stop.counts = its_counts
             selection = fill(name)
         summary = _with_missing(selection.summary(), stops)
         outcomes = int(summary[["pairs", "undefined", "failed"]].to_numpy().sum())
@@ -122,17 +125,6 @@ def _selection(plan: Plan, session: Session, stops: Sequence[Stop]) -> Selection
     return Selection(session.ledger.database, groups, session.distances)
 
 
-def _fix_counts(plan: Plan, precision: float, stops: Sequence[Stop], pilot: pd.DataFrame) -> None:
-    """Fix each count once, from the pilot: stopping when the error looks small would bias it."""
-    error = (pilot["sem"] / pilot["mean"]).fillna(0).to_numpy().reshape(len(stops), -1)
-    needed = np.ceil(plan.first_pairs * (error / precision) ** 2)
-    counts = plan.design.whole_blocks(needed.clip(plan.first_pairs, plan.pairs).astype(np.int64))
-    for stop, its_counts in zip(stops, counts, strict=True):
-        stop.counts = its_counts
-    if short := sorted(set(pilot["distance"][(needed > plan.pairs).ravel()])):
-        log.warning(f"{', '.join(short)} would need more than {plan.pairs:,} pairs: raise --pairs")
-
-
 def _with_missing(summary: pd.DataFrame, stops: Sequence[Stop]) -> pd.DataFrame:
     """Count the pairs that the store has no row for: those not sampled, and those too large."""
     unsampled = [(np.array(it.unsampled)[:, None] < it.counts).sum(axis=0) for it in stops]
@@ -144,6 +136,8 @@ def _with_missing(summary: pd.DataFrame, stops: Sequence[Stop]) -> pd.DataFrame:
 
 def _report_gaps(plan: Plan, summary: pd.DataFrame) -> None:
     plan.evaluator.report_failures()
+    if plan.precision:
+        report_shortfall(plan, plan.precision, summary)
     past = set(summary["distance"][summary["too_large"] > 0])
     for measure, limit in zip(plan.evaluator.measures, plan.evaluator.limits, strict=True):
         if measure.label in past:

@@ -1,0 +1,171 @@
+"""Do intervals cover, and do p-values hold their level? Prints the tables that the docs show.
+
+python benchmarks/calibration.py coverage|between|null [--trials N] [--db STORE]
+"""
+
+import argparse
+import logging
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import netspace as ns
+from netspace.store.tally import Tally
+from netspace.sweeps.plan import Plan
+from netspace.sweeps.precision import pairs_needed
+
+Model = tuple[str, dict[str, Any]]
+Lines = Iterator[dict[str, Any]]
+
+LEVEL = 0.05
+POPULATION_PAIRS, TRIALS_AT_ONCE = 15_000, 100
+SWEEPS: dict[str, dict[str, Any]] = {
+    "independent, 100 pairs": {},
+    "pooled, 100 pairs": {"design": "pooled", "pairs": 100},
+    "pooled, 600 pairs": {"design": "pooled"},
+    "precision 0.02": {"precision": 0.02},
+    "pooled, precision 0.02": {"design": "pooled", "precision": 0.02},
+}
+
+
+def models(n: int, k: int) -> list[Model]:
+    return [
+        ("gnp", {"n": n, "p": 0.2}),
+        ("ws", {"n": n, "k": k, "p": 0.1}),
+        ("pa", {"n": n, "m": 2, "alpha": 1}),
+    ]
+
+
+def coverage(trials: int, db: str | None) -> Lines:
+    """Trials draw their blocks from one long sweep, whose mean is the truth."""
+    rng = np.random.default_rng(0)
+    for name, parameters in models(50, 8):
+        population = ns.sweep(
+            name, **parameters, design="pooled", pairs=POPULATION_PAIRS, raw=True, db=db, jobs=0
+        ).pivot(index="pair", columns="distance", values="value")
+        for title, options in SWEEPS.items():
+            plan = Plan.of(name, parameters, **options)
+            covered, reached = {}, {}
+            for label, values in population.items():
+                blocks = values.to_numpy().reshape(-1, plan.design.block)
+                runs = pd.concat(
+                    _sweeps(plan, blocks, rng) for _ in range(trials // TRIALS_AT_ONCE)
+                )
+                covered[label] = ((runs["mean"] - values.mean()).abs() <= 1.96 * runs["sem"]).mean()
+                reached[label] = (runs["sem"] <= (plan.precision or 0) * runs["mean"]).mean()
+            line = {"ensemble": name, "sweep": title, "covered": _spread(covered, min)}
+            yield line | {"precision reached": _spread(reached, min) if plan.precision else ""}
+
+
+def _sweeps(plan: Plan, blocks: ns.Floats, rng: np.random.Generator) -> pd.DataFrame:
+    """A summary row for each trial, by the sweep's own rule and statistics."""
+    tally, size = Tally(TRIALS_AT_ONCE), plan.design.block
+
+    def add(counts: ns.Ints) -> pd.DataFrame:
+        if counts.any():
+            drawn = blocks[rng.integers(len(blocks), size=(TRIALS_AT_ONCE, counts.max() // size))]
+            cells = drawn.reshape(TRIALS_AT_ONCE, -1).T
+            tally.add(np.where(np.arange(len(cells))[:, None] < counts, cells, np.nan), size)
+        return pd.DataFrame(tally.statistics())
+
+    pilot = add(np.full(TRIALS_AT_ONCE, plan.first_pairs))
+    if not plan.precision:
+        return pilot
+    return add(pairs_needed(plan, plan.precision, pilot) - plan.first_pairs)
+
+
+def _spread(rates: dict[Any, float], worst: Callable[..., Any]) -> str:
+    label = worst(rates, key=rates.get)
+    return f"{np.mean(list(rates.values())):.1%} ({label} {rates[label]:.1%})"
+
+
+def _false_alarms(title: str, trial: Callable[[int], pd.DataFrame], trials: int) -> dict[str, Any]:
+    tables = pd.concat([trial(seed) for seed in range(trials)], keys=range(trials))
+    tested = tables.dropna(subset="p_value")
+    rates = (tested["p_value"] <= LEVEL).groupby(tested["distance"]).mean()
+    family = (tables["p_adjusted"] <= LEVEL).groupby(level=0).any().mean()
+    return {"case": title, "p_value": _spread(dict(rates), max), "any p_adjusted": f"{family:.1%}"}
+
+
+def _graphs(model: Model, seed: int, count: int) -> list[ns.Graph]:
+    return [ns.sample(model[0], **model[1], seed=seed, index=i) for i in range(count)]
+
+
+def _weighted(graph: ns.Graph, rng: np.random.Generator) -> ns.Graph:
+    return graph.with_edges(*graph.ends, rng.lognormal(size=graph.m))
+
+
+def between(trials: int, db: str | None) -> Lines:
+    """Each trial is a whole run of `ns.between` on two sides that follow one law."""
+    test = partial(ns.between, samples=7, permutations=199, jobs=0, db=db)
+    few = ["JAC", "DJS", "POR", "REP", "LSD"]
+    sparse: Model = "gnk", {"n": 30, "k": 4}
+    tied: Model = "ws", {"n": 12, "k": 4, "p": 0.05}
+
+    def with_itself(model: Model, distances: list[str] | None, seed: int) -> pd.DataFrame:
+        return test(model, model, distances, seed=seed)
+
+    def against_data(seed: int) -> pd.DataFrame:
+        return test(tied, _graphs(tied, trials + seed, 12), few, seed=seed)
+
+    def paired(seed: int) -> pd.DataFrame:
+        subjects = list(enumerate(_graphs(sparse, seed, 10)))
+        scan = partial(ns.sample, "rewire", share=0.1, keep_degrees=False, seed=seed)
+        a, b = ([scan(graph=it, index=2 * i + visit) for i, it in subjects] for visit in (0, 1))
+        return test(a, b, few, paired=True, seed=seed)
+
+    cases = {model[0]: partial(with_itself, model, None) for model in models(30, 4)}
+    extras: dict[str, Callable[[int], pd.DataFrame]] = {
+        "often disconnected": partial(with_itself, sparse, few),
+        "a model against data, with ties": against_data,
+        "paired": paired,
+    }
+    for title, trial in (cases | extras).items():
+        yield _false_alarms(title, trial, trials)
+
+
+def null(trials: int, db: str | None) -> Lines:
+    """Each trial is a whole run of `ns.against_null` on two independent graphs, tails in turn."""
+
+    def trial(source: Model, model: Any, weights: bool, distances: Any, seed: int) -> pd.DataFrame:
+        g, h = _graphs(source, seed, 2)
+        if weights:
+            rng = np.random.default_rng([seed, 2])
+            g, h = _weighted(g, rng), _weighted(h, rng)
+        tail: Any = "upper" if seed % 2 else "lower"
+        return ns.against_null(
+            g, h, model, distances, samples=19, tail=tail, seed=seed, jobs=0, db=db
+        )
+
+    for model in models(30, 4):
+        yield _false_alarms(model[0], partial(trial, model, model, False, None), trials)
+    few, gnp = ["JAC", "FRO", "DJS", "POR", "REP", "LSD"], models(30, 4)[0]
+    for fitted, weights in (
+        ("gnm", True),
+        ("gnp", True),
+        ("rewire", False),
+        ("rewire share=0.2", False),
+    ):
+        title = f"{'weighted ' * weights}gnp, fitted {fitted}"
+        yield _false_alarms(title, partial(trial, gnp, fitted, weights, few), trials)
+
+
+def main() -> None:
+    studies = {"coverage": (coverage, 2_000), "between": (between, 200), "null": (null, 200)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("study", choices=studies)
+    parser.add_argument("--trials", type=int)
+    parser.add_argument("--db")
+    arguments = parser.parse_args()
+    logging.getLogger("netspace").setLevel(logging.ERROR)
+    study, trials = studies[arguments.study]
+    for i, line in enumerate(study(arguments.trials or trials, arguments.db)):
+        for cells in [line, ["---"] * len(line)] * (i == 0) + [line.values()]:
+            print("|", " | ".join(cells), "|", flush=True)
+
+
+if __name__ == "__main__":
+    main()
