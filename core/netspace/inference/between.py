@@ -16,7 +16,7 @@ from netspace.comparing.sets import MAX_PAIRS, all_pairs
 from netspace.errors import require
 from netspace.graph import Graph
 from netspace.inference.groups import PermutationTest
-from netspace.inference.models import UNSEEN, draw_samples, graphs_a_round, with_labels_of
+from netspace.inference.models import UNSEEN, Sampler, graphs_a_round, with_labels_of
 from netspace.inference.sides import Side, match_subjects, two_sides
 from netspace.outcomes import Outcomes
 from netspace.plugins.measures import Measure
@@ -64,9 +64,9 @@ def between(
     `energy` is 2·between − within_a − within_b. `p_value` is from permuting the graphs, and
     `p_adjusted` allows for having tried all the distances.
 
-    >>> between("gnp n=30 p=0.1", "gnp n=30 p=0.3", "DJS", samples=10, permutations=99).p_value
-    0    0.01
-    Name: p_value, dtype: float64
+    >>> between("gnp n=30 p=0.1", "gnp n=30 p=0.3", "DJS", permutations=99)[["distance", "p_value"]]
+      distance  p_value
+    0      DJS     0.01
     """
     measures = select(distances, approximate=approximate)
     samples, seed = _SAMPLES.coerce(samples), SEED.coerce(seed)
@@ -82,7 +82,7 @@ def between(
     settings = Settings(db, jobs, executor, max_nodes, progress)
 
     tables: list[pd.DataFrame] = []
-    for ours, theirs in _rounds(fixed, moving, samples, seed, settings):
+    for ours, theirs in _rounds(fixed, moving, samples, Sampler(measures, settings, seed)):
         if not tables:
             _warn(ours, theirs[0], [*fixed.graphs.values(), *moving.graphs.values()])
         found = _evaluate(ours, theirs, measures, settings, nodes)
@@ -111,32 +111,32 @@ def _check(first: Side, second: Side, graphs: int, distances: int) -> None:
 
 
 def _rounds(
-    fixed: Side, moving: Side, samples: int, seed: int, settings: Settings
+    fixed: Side, moving: Side, samples: int, sampler: Sampler
 ) -> Iterator[tuple[list[Graph], list[list[Graph]]]]:
     """The fixed side's graphs, with those of as many of the other's points as memory allows."""
-    ours = list(fixed.graphs.values()) or _drawn(
-        fixed.points[0], moving, samples, seed, settings, second=False
-    )
+    real = [*fixed.graphs.values(), *moving.graphs.values()]
+    ours = list(fixed.graphs.values()) or _drawn(fixed.points[0], range(samples), real, sampler)
     if moving.graphs:
         yield ours, [list(moving.graphs.values())]
         return
+    # A point that is on both sides gives the second side the samples after the first's.
+    numbers = {point.key: range(samples, 2 * samples) for point in fixed.points}
     nodes = max(size_of(point)[0] for point in moving.points)
     for points in batches(moving.points, max(1, graphs_a_round(nodes) // max(samples, len(ours)))):
-        yield ours, [_drawn(point, fixed, samples, seed, settings, second=True) for point in points]
+        yield (
+            ours,
+            [_drawn(it, numbers.get(it.key, range(samples)), real, sampler) for it in points],
+        )
 
 
-def _drawn(
-    point: Point, other: Side, samples: int, seed: int, settings: Settings, *, second: bool
-) -> list[Graph]:
-    """A sweep's first samples, unless the other side has them, under any labels that it shares."""
-    start = samples * (second and any(point.key == it.key for it in other.points))
-    graphs = draw_samples(point, range(start, start + samples), seed, settings)
-    real = list(other.graphs.values())
+def _drawn(point: Point, numbers: range, real: list[Graph], sampler: Sampler) -> list[Graph]:
+    """Samples that are not among the real graphs, under their labels if they all share those."""
+    graphs = sampler.draw(point, numbers)
     if not set(real).isdisjoint(graphs):
-        graphs = draw_samples(point, range(UNSEEN, UNSEEN + samples), seed, settings)
+        graphs = sampler.draw(point, range(UNSEEN, UNSEEN + len(numbers)))
     if len({graph.label_bytes for graph in real}) != 1:
         return graphs
-    rng = np.random.default_rng([seed, 1])  # apart from the stream of the permutations
+    rng = sampler.dice()
     return [with_labels_of(real[0], graph, rng) for graph in graphs]
 
 

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,12 +12,12 @@ from netspace.comparing.engine import Settings
 from netspace.errors import InputError, require
 from netspace.graph import Graph
 from netspace.notation import assignments
+from netspace.plugins.measures import Measure
 from netspace.plugins.options import REQUIRED
 from netspace.plugins.parts import Ensemble
 from netspace.plugins.points import Point, find_ensemble
 from netspace.running.evaluator import Evaluator
 from netspace.running.session import open_session
-from netspace.workers.pool import Pool
 
 ModelLike: TypeAlias = str | Ensemble | tuple[str | Ensemble, Mapping[str, Any]]
 """`"ws n=50 k=4 p=0.1"`, an ensemble alone, or an ensemble and its parameters."""
@@ -96,16 +96,27 @@ def _matching_edges(
     return sorted(range(int(best) - 1, int(best) + 3), key=lambda it: abs(it - best))
 
 
-def draw_samples(
-    point: Point, numbers: Sequence[int], seed: int, settings: Settings
-) -> list[Graph]:
-    """The samples that a sweep with this seed has under these numbers, from the store if any."""
-    db = settings.db if point.stable else None
-    with (
-        Pool(settings.jobs, settings.executor, patience=1) as pool,
-        open_session(db, f"sample {point}", Evaluator([], None), pool) as session,
-    ):
-        return session.sampled_graphs(point, seed, numbers)
+@dataclass(frozen=True)
+class Sampler:
+    """Draws for one run, on its workers and through its store."""
+
+    measures: Sequence[Measure]
+    settings: Settings
+    seed: int
+
+    def draw(self, point: Point, numbers: Sequence[int]) -> list[Graph]:
+        """The samples that a sweep with this seed has under these numbers."""
+        db = self.settings.db if point.stable else None
+        evaluator = Evaluator(self.measures, self.settings.max_nodes)
+        with (
+            self.settings.pool(self.measures) as pool,
+            open_session(db, f"sample {point}", evaluator, pool) as session,
+        ):
+            return session.sampled_graphs(point, self.seed, numbers)
+
+    def dice(self) -> np.random.Generator:
+        """For dressing samples as real graphs. Its stream is apart from the permutations'."""
+        return np.random.default_rng([self.seed, 1])
 
 
 def with_labels_of(real: Graph, sample: Graph, rng: np.random.Generator) -> Graph:

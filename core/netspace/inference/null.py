@@ -20,7 +20,7 @@ from netspace.graph import Graph
 from netspace.inference.models import (
     UNSEEN,
     ModelLike,
-    draw_samples,
+    Sampler,
     fit,
     graph_parameters,
     graphs_a_round,
@@ -73,7 +73,8 @@ def against_null(
     samples, tail, seed = _SAMPLES.coerce(samples), _TAIL.coerce(tail), SEED.coerce(seed)
     first, second = as_graph(g), as_graph(h)
     settings = Settings(db, jobs, executor, max_nodes, progress)
-    point = _null_point(model, second, seed, settings)
+    sampler = Sampler(measures, settings, seed)
+    point = _null_point(model, second, sampler)
     title = " ".join(word for word in str(point).split() if "=graph:" not in word)
     question = "closer" if tail == "lower" else "further apart"
     log.info(
@@ -87,7 +88,7 @@ def against_null(
             [first, *graphs], pairs, measures, settings, nodes=nodes, command="compare --null"
         )
 
-    found = [from_first(it) for it in _rounds(point, second, samples, seed, settings)]
+    found = [from_first(it) for it in _rounds(point, second, samples, sampler)]
     values = np.concatenate([it.values for it in found])
     gaps = np.concatenate([it.gaps for it in found])
     table = comparison_table([first, second], measures, found[0][0])
@@ -100,11 +101,11 @@ def against_null(
     return table
 
 
-def _null_point(model: ModelLike, graph: Graph, seed: int, settings: Settings) -> Point:
+def _null_point(model: ModelLike, graph: Graph, sampler: Sampler) -> Point:
     """The fitted model, once a sample has shown that it can stand in for the graph."""
     ensemble, given = parse_model(model)
     point = fit(ensemble, given, graph)
-    (sample,) = draw_samples(point, [UNSEEN], seed, settings)
+    (sample,) = sampler.draw(point, [UNSEEN])
     require(
         sample.directed == graph.directed,
         f"B is {'' if graph.directed else 'un'}directed and samples of {ensemble.name} are not: "
@@ -112,22 +113,19 @@ def _null_point(model: ModelLike, graph: Graph, seed: int, settings: Settings) -
     )
     if sample.n != graph.n:
         log.warning(f"B has {graph.n:,} nodes and the model {sample.n:,}: size alone may decide")
-    if set(graph_parameters(ensemble)) <= set(given):
-        return point
     # Samples drawn straight from B would have B at their centre, unless the shuffle mixed fully.
     # Drawn from one of its samples, they and B are all one reversible step from that graph.
-    return fit(ensemble, given, sample)
+    centres = [name for name in graph_parameters(ensemble) if point.parameters[name] == graph]
+    return Point.of(ensemble, point.parameters | dict.fromkeys(centres, sample))
 
 
-def _rounds(
-    point: Point, real: Graph, samples: int, seed: int, settings: Settings
-) -> Iterator[list[Graph]]:
+def _rounds(point: Point, real: Graph, samples: int, sampler: Sampler) -> Iterator[list[Graph]]:
     """The real graph, and then its stand-ins, as many at a time as memory allows."""
     yield [real]
-    rng, step = np.random.default_rng(seed), graphs_a_round(real.n)
+    rng, step = sampler.dice(), graphs_a_round(real.n)
     numbers = range(UNSEEN + 1, UNSEEN + 1 + samples)
     for start in range(0, samples, step):
-        drawn = draw_samples(point, numbers[start : start + step], seed, settings)
+        drawn = sampler.draw(point, numbers[start : start + step])
         yield [_with_weights_of(real, with_labels_of(real, it, rng), rng) for it in drawn]
 
 
