@@ -166,6 +166,8 @@ def test_dates_of_digits_alone_are_read_on_request():
         ("", {}, "empty"),
         ("t,i,j\n", {}, "a header and no rows"),
         ("a,b,c\nb,c,a\n", {}, "no column holds times"),
+        ("i,j,t,weight\n1,2,1 200,5\n", {}, "column 3: '1 200' is not a number"),
+        ("i,j\n1,2\n", {}, "no column holds times"),
         ("1 2\n2 3\n", {}, "a time and two nodes"),
         ("1 2 3\n2 3 1\n3 1 2\n", {}, "column 1 or 3: give --time"),
         ("a b 1 5\nb c 2 6\n", {}, "column 3 or 4: give --time"),

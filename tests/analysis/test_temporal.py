@@ -116,6 +116,7 @@ def test_snapshots_without_a_value_count_as_empty(caplog):
         ([(t, 1, 2) for t in range(20_001)], "1s", {}, "20,001 windows hold contacts"),
         ([(0, 1, 1)], "1h", {}, "with itself"),
         ([(1_700_000_000_000, 1, 2)], "1h", {}, "--time-unit ms"),
+        ([(45_302.01, 1, 2), (45_309.5, 1, 2)], "1h", {}, "spreadsheet's dates"),
         ([("2024-01-01", 1, 2)], "24", {}, "needs a unit"),
         ([(0, 1, 2)], "0h", {}, "above 0"),
         ([(0, 1, 2)], "-1h", {}, "such as 20s"),

@@ -84,18 +84,12 @@ def matrix(
         graphs, measure, nodes=nodes, undefined=undefined, db=db, progress=True, **running.keywords
     )
     notice(f"{measure.label} between every two of {len(table):,} graphs")
-    try:
-        if mapped:  # first, so that a reader that leaves early, such as `head`, loses no file
-            found = ns.map_networks(
-                table,
-                clusters=clusters,
-                classes=graphs.classes,
-                linkage=linkage,
-                corrected=corrected,
-            )
-            _deliver(found, plot, coordinates)
-    finally:
-        print_table(with_names(table, "graph"), format)
+    print_table(with_names(table, "graph"), format)
+    if mapped:
+        found = ns.map_networks(
+            table, clusters=clusters, classes=graphs.classes, linkage=linkage, corrected=corrected
+        )
+        _deliver(found, plot, coordinates)
     return int(bool(table.attrs["failed"]))
 
 

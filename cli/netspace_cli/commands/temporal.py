@@ -1,6 +1,5 @@
 """`netspace temporal`"""
 
-import sys
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated
@@ -77,9 +76,6 @@ def temporal(
     if plot:
         found.plot(plot)
         notice(f"wrote {plot}")
-    try:
-        print_table(found.lags, format)
-        sys.stdout.flush()
-    finally:  # last, where a terminal shows it, and even if the table's reader has left
-        notice(str(found))
+    print_table(found.lags, format)
+    notice(str(found))  # last, where a terminal shows it
     return int(bool(found.matrix.attrs["failed"]))

@@ -19,6 +19,9 @@ WindowLike = str | float | timedelta
 _TERM = r"(\d*\.?\d+(?:e[-+]?\d+)?)\s*([a-zA-Zµ]*)\s*"
 _NO_LONGER_SECONDS = 1e11
 """The year 5138 in seconds since 1970, and 1973 in milliseconds."""
+_SPREADSHEET_DAYS = 25_569, 62_094
+"""1970 to 2070, as spreadsheets count."""
+_TWENTY_YEARS = 7305
 
 
 @dataclass(frozen=True)
@@ -80,10 +83,8 @@ def window_numbers(contacts: Contacts, window: Window) -> Ints:
     """Each contact's window. They are half-open, and numbered from 0 at the first contact."""
     times = contacts.times
     largest = np.abs(times[[0, -1]]).max()
-    require(
-        contacts.unit or not window.timed or largest < _NO_LONGER_SECONDS,
-        f"times such as {largest:.0f} are too large for seconds: give --time-unit ms, us or ns",
-    )
+    if window.timed and not contacts.unit:
+        _check_seconds(times[0], times[-1])
     length = window.length / (contacts.unit or 1)
     # A contact on a boundary, such as 0.3 in windows of 0.1, must not be rounded to before it.
     numbers = (times - times[0] + min(4 * np.spacing(largest), length / 4)) / length
@@ -93,3 +94,16 @@ def window_numbers(contacts: Contacts, window: Window) -> Ints:
         f"{MAX_STEPS:,}: give a longer --window",
     )
     return np.asarray(numbers, dtype=np.int64)
+
+
+def _check_seconds(first: float, last: float) -> None:
+    """Numbers count as seconds, unless they look like another common way to write a date."""
+    require(
+        last < _NO_LONGER_SECONDS,
+        f"times such as {last:.0f} are too large for seconds: give --time-unit ms, us or ns",
+    )
+    earliest, latest = _SPREADSHEET_DAYS
+    require(
+        not (earliest <= first <= last <= min(latest, first + _TWENTY_YEARS)),
+        f"times such as {first:.10g} may be a spreadsheet's dates: give --time-unit d or s",
+    )

@@ -73,17 +73,20 @@ def time_candidates(table: Table, given: Columns) -> list[int]:
     free = [i for i in _real_columns(table) if i not in ends]
     dated = [i for i in free if holds(table, i, DATE)]
     numeric = [i for i in free if table.is_numeric(i)]
-    named = [i for i in [*dated, *numeric] if _names_time(table, i)]
-    if found := [i for i in named if i in dated] or dated or named:
-        return found
+    named = [i for i in range(table.width) if i not in ends and _names_time(table, i)]
+    for found in (set(named) & set(dated), dated, set(named) & set(numeric)):
+        if found:
+            return sorted(found)
     require(
         not any(holds(table, i, CLOCK) for i in free),
         "its times of day have no date: add one, or give --time and --date-format %H:%M:%S",
     )
+    if named:  # its cells are wrong, which is no reason to take another column for it
+        return named
+    named_ends = _named_ends(table, free) or ()
+    numeric = [i for i in numeric if i not in named_ends]
     require(numeric, "no column holds times: give --time, and --date-format for unusual dates")
-    taken = [*ends, *(_named_ends(table, free) or ())]
-    numeric = [i for i in numeric if i not in taken] or numeric
-    if len(numeric) > 1 and ends == [None, None] and not taken[2:]:
+    if len(numeric) > 1 and ends == [None, None] and not named_ends:
         numeric = _by_layout(table, numeric)
     unix = [i for i in numeric if _is_unix(table, i)]
     return unix if len(unix) == 1 and not _is_unix(table, 1) else numeric

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+import matplotlib
 import numpy as np
 import pandas as pd
 import scipy
@@ -15,14 +16,14 @@ from matplotlib.transforms import Bbox
 
 from netspace.arrays import Array, Floats
 from netspace.plots.matrices import halves, heat_map, letter
-from netspace.plots.style import COLOURS, GREY, Target, colours, drawing, plain
+from netspace.plots.style import COLOURS, GREY, Target, drawing, plain
 
 if TYPE_CHECKING:
     from netspace.analysis.maps import NetworkMap
 
 _NAMED_UP_TO = 60
 _NAME_LENGTH = 28
-_GROUPS_IN_LEGEND = 14
+_GROUPS_IN_LEGEND = 15
 _DOTS_UP_TO = 3000
 _MARKERS = "os^Dv"
 
@@ -61,6 +62,13 @@ def _groups(found: NetworkMap) -> tuple[str, Array, list[Any]]:
     return "", np.zeros(len(found.matrix), dtype=int), [""]
 
 
+def _palette(count: int) -> list[Any]:
+    """Classes have no order, so many of them get contrasting colours and not a gradient."""
+    paired = list(matplotlib.colormaps["tab20"](range(20)))
+    shades: list[Any] = COLOURS if count <= len(COLOURS) else paired[::2] + paired[1::2]
+    return [shades[i % len(shades)] for i in range(count)]
+
+
 def _draw_tree(axes: Axes, found: NetworkMap, quantity: str) -> None:
     """SciPy's own drawing recurses, and overflows on the chains that equal graphs make."""
     tops = [(float(place), 0.0) for place in np.argsort(found.order)]
@@ -77,7 +85,7 @@ def _draw_tree(axes: Axes, found: NetworkMap, quantity: str) -> None:
     title, codes, names = _groups(found)
     if title:
         strip = axes.inset_axes((0, -0.11, 1, 0.09))
-        shades = to_rgba_array(colours(len(names)))[codes[found.order]]
+        shades = to_rgba_array(_palette(len(names)))[codes[found.order]]
         strip.imshow(shades[None], aspect="auto", interpolation="nearest")
         strip.set_axis_off()
 
@@ -99,7 +107,7 @@ def _draw_matrix(axes: Axes, found: NetworkMap, quantity: str) -> None:
 def _draw_plane(axes: Axes, found: NetworkMap) -> None:
     title, codes, names = _groups(found)
     x, y = found.coordinates["x"], found.coordinates["y"]
-    for code, colour in enumerate(colours(len(names))):
+    for code, colour in enumerate(_palette(len(names))):
         axes.scatter(
             x[codes == code], y[codes == code], s=np.clip(3000 / len(x), 4, 28), color=colour,
             marker=_MARKERS[code % len(_MARKERS)], alpha=0.8, linewidths=0,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -103,8 +104,9 @@ def _draw_matrix(axes: Axes, found: TemporalAnalysis, step: float) -> None:
     labels = [f"{tick:,.10g}" for tick in ticks]
     if found.mostly_empty:
         title += ", without the empty ones"
-        chosen = np.unique(np.linspace(0, len(places), 8, endpoint=False).astype(int))
-        ticks, labels = chosen * step, [f"{round(time, 1):,.10g}" for time in places[chosen] * step]
+        moved = places.searchsorted(ticks / step)
+        clear = np.diff(moved, append=np.inf) > len(places) / 15  # of ticks in one gap, the last
+        ticks, labels = moved[clear] * step, list(compress(labels, clear))
         count, places = len(places), np.arange(len(places))
     image = heat_map(axes, found.matrix.to_numpy(), places, count, (0, count * step))
     axes.set_xticks(ticks, labels)
