@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -81,7 +84,10 @@ def test_figure_3_has_the_small_world_curves():
     table = study.run(jobs=0)
     length, clustering = table["overlay L/L₀"], table["overlay C/C₀"]
     sparse = table.p <= 0.1
-    assert clustering[sparse].tolist() == pytest.approx([*(1 - table.p[sparse]) ** 3], abs=0.03)
+    # A triangle survives if its three edges do, and any other closes by chance, with odds k/n.
+    whole, lattice = (1 - table.p[sparse]) ** 3, 9 / 14
+    expected = whole + (1 - whole) * (table.k / table.n)[sparse] / lattice
+    assert clustering[sparse].tolist() == pytest.approx(expected.tolist(), abs=0.015)
     assert length.iloc[0] > 0.98
     assert length[table.p == 0.1].item() < 0.5
     _, behind = study.plot(table).axes
@@ -101,6 +107,14 @@ def test_a_study_gives_what_the_sweep_gives(write):
     pd.testing.assert_frame_equal(table.drop(columns="closed_form"), swept)
     assert table.closed_form[::2].tolist() == pytest.approx([0.18, 0.5, 0.18])
     assert table.closed_form[1::2].isna().all()
+
+
+def test_the_manuals_example_runs(write):
+    page = (Path(__file__).parents[2] / "docs" / "studies.md").read_text(encoding="utf-8")
+    study = ns.Study.read(write(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1]))
+    assert {"closed form", "p = 0.1", "C/C₀ (right axis)"} <= set(
+        legend(study.plot(study.run(jobs=0)))
+    )
 
 
 def test_a_graph_is_found_beside_its_study(write):

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from netspace.notation import spell
 from netspace.plots.style import COLOURS, GREY, Target, plain
-from netspace.plots.sweeps import fixed_settings, plot
+from netspace.plots.sweeps import fixed_settings, plot, start_at_zero
 from netspace.studies.part import CLOSED_FORM
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def _overlays(study: Study, rows: pd.DataFrame, axes: Axes) -> list[Any]:
             color=_OVERLAY_COLOURS[i % len(_OVERLAY_COLOURS)],
             label=plain(f"{overlay.label} (right axis)"),
         )  # fmt: skip
-    behind.set_ylim(bottom=0)
+    start_at_zero(behind, behind.get_ylim()[1])
     behind.locator_params(axis="y", nbins=2, steps=[1, 2, 5, 10])
     behind.tick_params(colors=GREY, length=2)
     behind.spines["right"].set(visible=True, color=GREY)

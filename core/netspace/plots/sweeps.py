@@ -142,7 +142,7 @@ def _series(table: pd.DataFrame, x: str | None) -> tuple[pd.Series[str], dict[An
 def _curves(by_panel: Panels, table: pd.DataFrame, x: str, decorate: Decorator | None) -> list[Any]:
     names, colour_of = _series(table, x)
     # Of two curves the lower is drawn wider, so that both show where they coincide.
-    widths = dict(zip(colour_of, (2.3, 1.0), strict=True)) if len(colour_of) == 2 else {}
+    widths = dict(zip(colour_of, (2.0, 1.0), strict=True)) if len(colour_of) == 2 else {}
     grid = table[x].dropna().astype(float)
     extras: dict[str, Any] = {}
     for label, axes, rows in by_panel:
@@ -200,8 +200,12 @@ def _scale_for_values(axes: Axes, rows: pd.DataFrame) -> None:
             2 * max(shown.max(), spreads.max()),
         )
     else:
-        top = 1.04 * axes.get_ylim()[1] if len(shown) else 1
-        axes.set_ylim(-0.03 * top, top)
+        start_at_zero(axes, axes.get_ylim()[1] if len(shown) else 1)
+
+
+def start_at_zero(axes: Axes, top: float) -> None:
+    """With a little room at each end, so that markers are whole."""
+    axes.set_ylim(-0.03 * top, 1.04 * top)
 
 
 def _thin_log_ticks(axis: Axis) -> None:

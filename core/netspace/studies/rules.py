@@ -50,7 +50,7 @@ def symmetry(curve: Curve, about: float) -> Finding:
         return Finding("not enough data", f"too few points on both sides of {about:g}")
     gaps = np.abs(curve.mean - np.interp(mirror, curve.x, curve.mean))[both] / curve.margin
     noise = np.hypot(curve.noise, np.interp(mirror, curve.x, curve.noise))[both] / curve.margin
-    evidence = f"its mirror image is at most {gaps.max() * MARGIN:.0%} of its range away"
+    evidence = f"it is off its mirror image by up to {gaps.max() * MARGIN:.0%} of its range"
     if (real := gaps[gaps > noise].max(initial=0)) > 1:
         return Finding("no" if real > 2 else "weak", evidence)
     if np.median(noise) > 2 or gaps.max() > 2:
