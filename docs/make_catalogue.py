@@ -14,8 +14,8 @@ The built-in distances and ensembles, as `netspace plugins show NAME` prints the
 
 A is the adjacency matrix, k the degrees and L = diag(k) - A. ‖·‖ is the Frobenius norm. JSD is the
 Jensen-Shannon divergence, in bits unless stated. [Comparing](comparing.md) explains the traits.
-"Hartle et al. (2020)" is *Network comparison and the within-ensemble graph distance*, and the first 20
-distances are its Table I.
+"Hartle et al. (2020)" is *Network comparison and the within-ensemble graph distance*, and the
+first 20 distances are its Table I.
 """
 
 

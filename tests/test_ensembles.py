@@ -1,4 +1,4 @@
-"""Each ensemble against its own law. Tolerances are four standard errors unless they say why not."""
+"""Each ensemble against its own law. Means must lie within four standard errors."""
 
 from collections import Counter
 from itertools import permutations

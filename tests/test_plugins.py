@@ -107,7 +107,8 @@ def test_a_function_with_no_stable_identity_is_not_cached():
 )
 def test_a_fault_on_some_graphs_spoils_nothing_else(cli, fault, message):
     bad = ns.sample("gnp", n=12, p=0.5, index=4).key
-    body = f"return {fault} if graph.key == {bad} and not os.path.exists({os.path.abspath('mended')!r}) else graph.degrees.sum()"
+    unmended = f"not os.path.exists({str(Path('mended').resolve())!r})"
+    body = f"return {fault} if graph.key == {bad} and {unmended} else graph.degrees.sum()"
     Path("mine.py").write_text(plugin(body))
     line = f"{SWEEP} --plugin mine.py -d JAC,mine,POR -j 2"
     ran = cli(line)

@@ -220,14 +220,9 @@ def test_merge_is_whole_and_repeatable(db, inwards):
 def test_merge_reports_disagreements_and_keeps_the_target_consistent(db, cli):
     plant("laptop.db", ns.sample("gnp", n=16, p=0.5))
     sweep("laptop.db", distances="JAC,HAM,FRO")
-    sql(
-        "laptop.db",
-        "UPDATE results SET value = value + 1 WHERE distance_id = (SELECT id FROM distances WHERE label = 'JAC')",
-    )
-    sql(
-        "laptop.db",
-        "UPDATE probes SET readings = '[9]' WHERE key = (SELECT key FROM distances WHERE label = 'FRO')",
-    )
+    of = "(SELECT {} FROM distances WHERE label = '{}')".format
+    sql("laptop.db", f"UPDATE results SET value = value + 1 WHERE distance_id = {of('id', 'JAC')}")
+    sql("laptop.db", f"UPDATE probes SET readings = '[9]' WHERE key = {of('key', 'FRO')}")
     sweep(db, distances="JAC")
     sweep(db, p=0.9, distances="FRO")
     ran = cli("db merge laptop.db --db", db)

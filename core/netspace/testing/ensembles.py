@@ -19,7 +19,7 @@ _SAMPLES = 6
 
 
 def small_point(ensemble: str | Ensemble, given: Mapping[str, Any]) -> Point:
-    """A point with the given parameters, and small values that the ensemble accepts for the rest."""
+    """A point with the given parameters, and small values that are accepted for the rest."""
     ensemble = find_ensemble(ensemble)
     open_ = [
         it for it in ensemble.options.values() if it.default is REQUIRED and it.name not in given

@@ -22,4 +22,5 @@ def _as_code(graph: Graph) -> str:
         *(it.tolist() for it in graph.ends),
     ]
     arguments += [] if graph.weights is None else [graph.weights.tolist()]
-    return f"ns.Graph.from_edges({', '.join(map(repr, arguments))}{', directed=True' * graph.directed})"
+    written = [*map(repr, arguments), *["directed=True"] * graph.directed]
+    return f"ns.Graph.from_edges({', '.join(written)})"

@@ -100,25 +100,20 @@ class Pool:
                 call = job.throw(result) if isinstance(result, WorkerDied) else job.send(result)
                 running[self._submit(call)] = job, call
 
-        room = 1
-        while True:
+        if job := next(waiting, None):
+            resume(job, None)
+        while job or running:
+            # A few calls wait their turn, so that no worker idles while this process writes.
+            room = self.size * 3 // 2 + 1
             while len(running) < room and (job := next(waiting, None)):
                 resume(job, None)
-                if running and room == 1:
-                    room = 2 * self.size
-            if not running:
-                return
             done, _ = wait(running, return_when=FIRST_COMPLETED)
             if any(self._died(future) for future in done):
                 done, _ = wait(running)
                 self.backend.recover()
-            results = [
-                (running[future][0], self._result(future, running.pop(future)[1]))
-                for future in done
-            ]
-            for job, result in results:
-                resume(job, result)
-            room = self.size + (self.size + 1) // 2 + 1
+            finished = [(future, *running.pop(future)) for future in done]
+            for each, result in [(each, self._result(it, call)) for it, each, call in finished]:
+                resume(each, result)
 
     def _drive_here(self, waiting: Iterator[Job[None]]) -> None:
         while self._seconds_here > 0 and (job := next(waiting, None)):

@@ -33,9 +33,10 @@ def _eigenvalues(matrix: ns.Floats) -> ns.Array:
 
 
 def _companion(adjacency: ns.Floats, excess: ns.Floats) -> ns.Floats:
-    n = len(adjacency)
+    """[[A, -S], [S, 0]] with S² = diag(k - 1): the same roots, from a matrix that is balanced."""
+    n, root = len(adjacency), np.sqrt(excess)
     matrix, nodes = np.zeros((2 * n, 2 * n)), np.arange(n)
-    matrix[nodes, n + nodes], matrix[n + nodes, nodes], matrix[n:, n:] = excess, -1, adjacency
+    matrix[:n, :n], matrix[nodes, n + nodes], matrix[n + nodes, nodes] = adjacency, -root, root
     return matrix
 
 

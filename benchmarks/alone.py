@@ -1,0 +1,54 @@
+"""Each distance by `ns.distance` on networkx graphs, each side free to use every core.
+
+A row shows the kind of graph on which netspace is least ahead of netrd.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from statistics import median
+
+import lapack
+from harness import Row, cli, timed
+from inputs import as_files, kinds, netrd_seconds
+
+import netspace as ns
+from netspace.plugins.selection import select
+
+LABELS = [measure.label for measure in select("all")]
+
+
+def rows() -> Iterator[Row]:
+    for n in (30, 500):
+        pairs = kinds(n)
+        theirs = dict(
+            zip(pairs, netrd_seconds([*pairs.values()], LABELS, one_core=False), strict=True)
+        )
+        objects = {kind: [graph.to_networkx() for graph in pair] for kind, pair in pairs.items()}
+        files, ratios = as_files(pairs["sparse"]), []
+        for label in LABELS:
+            ours = {}
+            for kind, (g, h) in objects.items():
+                with suppress(ns.Undefined):
+                    ns.distance(g, h, label)
+                    ours[kind] = timed(partial(ns.distance, g, h, label), 0.3)
+            ahead = {it: peer / ours[it] for it in ours if (peer := theirs[it].get(label))}
+            kind = min(ahead, key=ahead.get) if ahead else max(ours, key=ours.get)
+            notes = [f"median {median(ahead.values()):.3g}×"] if ahead else []
+            if n > 30 and label in lapack.CALLS:
+                bare = lapack.seconds(lapack.CALLS[label], pairs[kind])
+                notes.append(f"{ours[kind] / bare:.2f}× LAPACK")
+            notes.append(f"CLI {cli('compare', *files, '-d', label).seconds:.2f} s")
+            peer = theirs[kind].get(label)
+            yield Row(
+                label,
+                f"n≈{n}, {kind}",
+                "Python",
+                ours[kind],
+                "netrd" * bool(peer),
+                peer,
+                "; ".join(notes),
+            )
+            ratios += [(median(ahead.values()), median(ours.values()))] if ahead else []
+        note = f"the median over distances is {median(it for it, _ in ratios):.3g}× netrd"
+        yield Row("Median", f"n≈{n}", "Python", median(it for _, it in ratios), note=note)

@@ -1,0 +1,68 @@
+"""Reading files, beside the fastest library that reads the same one."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import igraph
+import networkx as nx
+import numpy as np
+import pandas as pd
+import scipy
+from harness import Row, cli, timed
+from inputs import as_files, sampled
+
+import netspace as ns
+
+
+def rows() -> Iterator[Row]:
+    for n in (30, 500, 5000):
+        pair = sampled("pa", n=n, m=5, alpha=1)
+        graph = pair[0].to_networkx()
+        nx.write_edgelist(graph, "a.txt", data=False)
+        for write in (nx.write_gml, nx.write_graphml, nx.write_gexf):
+            write(graph, f"a.{write.__name__.removeprefix('write_')}")
+        pair[0].to_igraph().write_pajek("a.net")
+        as_files(pair)
+        peers = {
+            "a.txt": {"networkx": nx.read_edgelist, "igraph": igraph.Graph.Read_Ncol},
+            "a.gml": {"networkx": nx.read_gml, "igraph": igraph.Graph.Read_GML},
+            "a.graphml": {"networkx": nx.read_graphml, "igraph": igraph.Graph.Read_GraphML},
+            "a.gexf": {"networkx": nx.read_gexf},
+            "a.net": {"igraph": igraph.Graph.Read_Pajek},
+            "a.mtx": {"scipy": scipy.io.mmread},
+        }
+        for path, readers in peers.items():
+            times = {name: timed(partial(read, path), 0.2) for name, read in readers.items()}
+            best = min(times, key=times.get)
+            note = "; ".join(f"{it} {1000 * times[it]:.3g} ms" for it in times if it != best)
+            ours = timed(partial(ns.read, path), 0.2)
+            yield Row(f"read {path[1:]}", f"n={n:,}", "Python", ours, best, times[best], note)
+    yield from _long_lists()
+
+
+def _long_lists() -> Iterator[Row]:
+    rng, smaller = np.random.default_rng(0), None
+    for edges, prefix in ((500_000, ""), (5_000_000, ""), (5_000_000, "user")):
+        paths = ["a.tsv", "b.tsv"]
+        for path in paths:
+            ends = pd.DataFrame(rng.integers(edges // 5, size=(edges, 2)))
+            (prefix + ends.astype(str) if prefix else ends).to_csv(
+                path, sep="\t", header=False, index=False
+            )
+        theirs = sum(timed(partial(pd.read_csv, it, sep="\t", header=None), 1) for it in paths)
+        ours = timed(partial(ns.distance, *paths, "JAC", nodes="union"), 3)
+        name = f"2 lists of {edges:,} edges{', text labels' * bool(prefix)}"
+        note = f"{ours / smaller:.1f}× the time of a tenth" if smaller and not prefix else ""
+        yield Row("read, then JAC", name, "Python", ours, "pandas, parsing only", theirs, note)
+        smaller = ours
+        if edges > 500_000:
+            command = cli("compare", *paths, "-d", "JAC", "--nodes", "union")
+            yield Row(
+                "read, then JAC",
+                name,
+                "CLI",
+                command.seconds,
+                "pandas, parsing only",
+                theirs,
+                command.memory,
+            )
