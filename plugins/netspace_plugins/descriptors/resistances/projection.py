@@ -26,7 +26,7 @@ from netspace.numerics import (
 Solver = Callable[[ns.Floats], ns.Floats]
 
 _NARROW = 500
-"""The root mean square width of a matrix's band up to which factorising it is safely cheap."""
+"""A band this wide is cheap to factorise, and so is one of a few times √n, as in planar graphs."""
 _PAIRS_AT_ONCE = 4096
 
 
@@ -72,11 +72,11 @@ def _currents(graph: ns.Graph, width: int, seed: int) -> Iterator[ns.Floats]:
 
 
 def _solver(matrix: Sparse) -> Solver:
-    """Iteration is slow on long thin graphs, and factorising them is quick. Others are opposite."""
+    """Iteration is slow on thin or flat graphs, and factorising is slow on the rest."""
     order = scipy.sparse.csgraph.reverse_cuthill_mckee(matrix, symmetric_mode=True)
     places = np.argsort(order)
     widths = places - np.minimum.reduceat(places[matrix.indices], matrix.indptr[:-1])
-    if np.mean(widths**2.0) > _NARROW**2:
+    if np.mean(widths**2.0) > max(_NARROW**2, 9 * len(widths)):
         return partial(conjugate_gradients, matrix)
     symmetric = {"SymmetricMode": True}
     return scipy.sparse.linalg.splu(matrix.tocsc(), "MMD_AT_PLUS_A", 0, options=symmetric).solve

@@ -12,7 +12,6 @@ Source: Torres, Suárez-Serrato and Eliassi-Rad, Appl. Netw. Sci. 4, 41 (2019); 
 (2020), SI B15.
 """
 
-from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -24,6 +23,14 @@ from netspace_plugins.distances.nonbacktracking import arnoldi
 Keep = Literal["largest", "outliers"]
 
 
+def _least_kept(spectrum: ns.Array, count: int, keep: Keep, tolerance: float) -> float:
+    """The modulus from which eigenvalues are kept. They come by descending modulus."""
+    moduli = np.abs(spectrum[:count])
+    if keep == "largest":
+        return float((1 - tolerance) * moduli[-1])
+    return float(np.nextafter((1 + tolerance) * np.sqrt(moduli[0]), np.inf))
+
+
 @ns.descriptor("nonbacktracking-leading", kind="points", needs=["nonbacktracking-spectrum"])
 def leading_eigenvalues(
     spectrum: ns.Array,
@@ -33,11 +40,7 @@ def leading_eigenvalues(
     tolerance: ns.Probability = 1e-6,
 ) -> ns.Array:
     """The non-backtracking eigenvalues of largest modulus, with ties kept together."""
-    moduli = np.abs(spectrum)
-    if keep == "largest":
-        kept = moduli >= (1 - tolerance) * moduli[:count][-1]
-    else:
-        kept = moduli > (1 + tolerance) * np.sqrt(moduli[0])
+    kept = np.abs(spectrum) >= _least_kept(spectrum, count, keep, tolerance)
     if not kept.any():
         raise ns.Undefined("no non-backtracking eigenvalue has a modulus above √λ₁")
     leading: ns.Array = spectrum[kept]
@@ -56,8 +59,9 @@ def leading_estimate(
     seed: Seed = 0,
 ) -> ns.Array:
     """`nonbacktracking-leading` by ARPACK on the sparse matrix."""
-    choose = partial(leading_eigenvalues, count=count, keep=keep, tolerance=tolerance)
-    return arnoldi.leading(core, count, choose, seed)
+    found = arnoldi.leading(core, count, lambda it: _least_kept(it, count, keep, tolerance), seed)
+    leading: ns.Array = leading_eigenvalues(found, count=count, keep=keep, tolerance=tolerance)
+    return leading
 
 
 @ns.metric("estimated-wasserstein", kinds=["points-estimate"])

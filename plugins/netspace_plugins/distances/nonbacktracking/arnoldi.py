@@ -1,7 +1,7 @@
 """The leading non-backtracking eigenvalues of a large sparse 2-core, by ARPACK.
 
 One run of ARPACK misses copies of a repeated eigenvalue, and cannot know whether a tie goes on past
-its last. So what each run finds is projected out, until a run finds nothing to keep. The runs are
+its last. So what each run finds is projected out, until nothing to keep is left. The runs are
 on a power of the matrix, which spreads crowded moduli apart.
 """
 
@@ -11,6 +11,7 @@ import inspect
 import math
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,7 +20,7 @@ import scipy
 import netspace as ns
 from netspace.numerics import Sparse
 
-Choice: TypeAlias = Callable[[ns.Array], ns.Array]
+Cut: TypeAlias = Callable[[ns.Array], float]
 
 ACCURACY = 1e-7
 """The largest residual that a kept eigenvalue may have, relative to the largest modulus."""
@@ -27,41 +28,48 @@ ACCURACY = 1e-7
 _SPARE = 8
 _MAX_TIES = 400
 _MAX_RESTARTS = 100
+_DECAY_STEPS = 300
+_NO_CONVERGENCE = "ARPACK did not converge, as when many moduli are nearly equal"
 _MAX_SPREAD = 1e6
 """Between the powers of the largest modulus and of the last one wanted. Rounding grows with it."""
 
 
-def leading(core: ns.Graph, count: int, choose: Choice, seed: int) -> ns.Array:
-    """What `choose` keeps of the spectrum, which it is given by descending modulus."""
+def leading(core: ns.Graph, count: int, cut_of: Cut, seed: int) -> ns.Array:
+    """Eigenvalues by descending modulus, with none missing down to the cut that they call for."""
     large = (np.bincount(core.components) > _MAX_TIES + count)[core.components]
     small = core.on_nodes(core.labels[~large])
     known = np.empty(0, complex)
     if small.n:
         known = ns.describe(small, "nonbacktracking-spectrum", max_nodes=small.n)
     if not large.any():
-        return choose(known)
+        return known
     try:
-        return _search(core.on_nodes(core.labels[large]), known, count, choose, seed)
+        return _search(core.on_nodes(core.labels[large]), known, count, cut_of, seed)
     except (ns.Failed, ns.TooLarge):
         with suppress(ns.TooLarge):  # within the exact route's limit there is still a value
-            return choose(ns.describe(core, "nonbacktracking-spectrum"))
+            return np.asarray(ns.describe(core, "nonbacktracking-spectrum"))
         raise
 
 
-def _search(core: ns.Graph, known: ns.Array, count: int, choose: Choice, seed: int) -> ns.Array:
-    matrix, power, rng = _companion(core), _power(core, count), np.random.default_rng(seed)
-    basis, wanted = np.empty((2 * core.n, 0)), count + _SPARE
-    while basis.shape[1] <= count + _MAX_TIES:
-        modulus, found = _run(matrix, power, basis, wanted, rng)
-        basis = np.hstack([basis, found])
-        values, residuals = _ritz_values(matrix, basis)
+def _search(core: ns.Graph, known: ns.Array, count: int, cut_of: Cut, seed: int) -> ns.Array:
+    rest = _Deflated(_companion(core), _power(core, count), np.empty((2 * core.n, 0)))
+    rng, wanted = np.random.default_rng(seed), count + _SPARE
+    while rest.basis.shape[1] <= count + _MAX_TIES:
+        modulus, vectors = rest.largest(wanted, rng)
+        rest = rest.without(vectors)
+        values, residuals = rest.removed()
         spectrum = np.concatenate([known, values])
-        kept = choose(spectrum[np.argsort(-np.abs(spectrum), kind="stable")])
-        if modulus < (1 - ACCURACY) * abs(kept[-1]):
-            if (residuals[np.isin(values, kept)] > ACCURACY * abs(kept[0])).any():
+        if modulus == math.inf and len(spectrum) < count:
+            raise ns.Failed(_NO_CONVERGENCE)
+        spectrum = spectrum[np.argsort(-np.abs(spectrum), kind="stable")]
+        cut = (1 - ACCURACY) * cut_of(spectrum)
+        if modulus < cut or rest.decays_within(cut, rng):
+            if (residuals[np.abs(values) >= cut] > ACCURACY * abs(spectrum[0])).any():
                 raise ns.Failed("ARPACK's eigenvalues are not accurate enough")
-            return kept
-        wanted = max(_SPARE, basis.shape[1] - count - _SPARE)
+            return spectrum
+        if modulus == math.inf:
+            raise ns.Failed(_NO_CONVERGENCE)
+        wanted = max(_SPARE, rest.basis.shape[1] - count - _SPARE)
     raise ns.TooLarge(f"over {count + _MAX_TIES} eigenvalues would be kept, which is the limit")
 
 
@@ -78,38 +86,56 @@ def _power(core: ns.Graph, count: int) -> int:
     return max(it for it in (1, 3, 5, 7, 11, 13, 19) if (bound / last) ** (it - 1) <= _MAX_SPREAD)
 
 
-def _run(
-    matrix: Sparse, power: int, basis: ns.Floats, wanted: int, rng: np.random.Generator
-) -> tuple[float, ns.Floats]:
-    """The largest modulus outside an invariant subspace, and orthonormal columns that extend it."""
+@dataclass(frozen=True)
+class _Deflated:
+    """A power of a matrix, outside the invariant subspace that orthonormal columns span."""
 
-    def outside(vectors: ns.Floats) -> ns.Floats:
-        return vectors - basis @ (basis.T @ vectors)
+    matrix: Sparse
+    power: int
+    basis: ns.Floats
 
-    def apply(vector: ns.Floats) -> ns.Floats:
-        for _ in range(power):
-            vector = np.asarray(matrix @ vector)
-        return outside(vector)
+    def _outside(self, vectors: ns.Floats) -> ns.Floats:
+        return vectors - self.basis @ (self.basis.T @ vectors)
 
-    solve = scipy.sparse.linalg.eigs
-    # Since SciPy 1.17 ARPACK draws any further starting vectors from a generator.
-    seeding: dict[str, Any] = {"rng": rng} if "rng" in inspect.signature(solve).parameters else {}
-    operator = scipy.sparse.linalg.LinearOperator(matrix.shape, apply, dtype=float)
-    start = outside(rng.standard_normal(len(basis)))
-    try:
-        values, vectors = solve(
-            operator, wanted, v0=start, ncv=2 * wanted + 60, maxiter=_MAX_RESTARTS, tol=1e-11,
-            **seeding,
-        )  # fmt: skip
-    except scipy.sparse.linalg.ArpackError:
-        raise ns.Failed("ARPACK did not converge, as when many moduli are nearly equal") from None
-    spanned = scipy.linalg.orth(outside(np.hstack([vectors.real, vectors.imag])), rcond=1e-8)
-    return np.abs(values).max() ** (1 / power), np.linalg.qr(outside(spanned))[0]
+    def _apply(self, vector: ns.Floats) -> ns.Floats:
+        for _ in range(self.power):
+            vector = np.asarray(self.matrix @ vector)
+        return self._outside(vector)
 
+    def largest(self, wanted: int, rng: np.random.Generator) -> tuple[float, ns.Array]:
+        """The largest modulus left, or infinity if ARPACK gives up, and the eigenvectors found."""
+        solve = scipy.sparse.linalg.eigs
+        options: dict[str, Any] = {"ncv": 2 * wanted + 60, "maxiter": _MAX_RESTARTS, "tol": 1e-11}
+        if "rng" in inspect.signature(solve).parameters:  # for restarts, from SciPy 1.17 on
+            options["rng"] = rng
+        operator = scipy.sparse.linalg.LinearOperator(self.matrix.shape, self._apply, dtype=float)
+        start = self._outside(rng.standard_normal(len(self.basis)))
+        try:
+            values, vectors = solve(operator, wanted, v0=start, **options)
+        except scipy.sparse.linalg.ArpackError as error:
+            return math.inf, getattr(error, "eigenvectors", self.basis[:, :0])
+        return np.abs(values).max() ** (1 / self.power), vectors
 
-def _ritz_values(matrix: Sparse, basis: ns.Floats) -> tuple[ns.Array, ns.Floats]:
-    """The matrix's eigenvalues within a subspace, and how far each is from being a true one."""
-    image = np.asarray(matrix @ basis)
-    within = basis.T @ image
-    values, vectors = np.linalg.eig(within)
-    return values, np.linalg.norm((image - basis @ within) @ vectors, axis=0)
+    def without(self, vectors: ns.Array) -> _Deflated:
+        parts = self._outside(np.hstack([vectors.real, vectors.imag]))
+        columns = np.linalg.qr(self._outside(scipy.linalg.orth(parts, rcond=1e-8)))[0]
+        return replace(self, basis=np.hstack([self.basis, columns]))
+
+    def removed(self) -> tuple[ns.Array, ns.Floats]:
+        """The matrix's eigenvalues within the subspace, and how far each is from a true one."""
+        image = np.asarray(self.matrix @ self.basis)
+        within = self.basis.T @ image
+        values, vectors = np.linalg.eig(within)
+        return values, np.linalg.norm((image - self.basis @ within) @ vectors, axis=0)
+
+    def decays_within(self, radius: float, rng: np.random.Generator) -> bool:
+        """Whether all moduli left are plainly below this, however crowded they are.
+
+        A larger one would keep its share of a random vector, which is all but surely above 1e-9.
+        """
+        vector = rng.standard_normal(len(self.basis))
+        for _ in range(_DECAY_STEPS):
+            vector = self._apply(vector) / radius**self.power
+            if not 1e-9 < (size := np.linalg.norm(vector)) < 1e30:
+                break
+        return bool(size <= 1e-9)
