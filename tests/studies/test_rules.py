@@ -43,6 +43,8 @@ def curve(mean, sd=0.01, pairs=100, x=X, design="independent"):
         ("landmark", MIDDLE, 1 - bump(0.5), "weak"),
         ("landmark", MIDDLE, 1 - np.tanh((X - 0.5) * 9), "weak"),
         ("landmark", MIDDLE, X, "no"),
+        # What a distance that is only noise gives: 0 where the graphs are equal, and else constant.
+        ("landmark", MIDDLE, (X % 1 > 0) + 0.001 * bump(0.5), "no"),
         ("decay", START, np.exp(-3 * X), "yes"),
         ("decay", START, bump(0.2, 0.2), "weak"),
         ("decay", START, bump(0) + 0.5 * bump(0.7), "no"),
@@ -105,8 +107,8 @@ def showing(shared):
 def test_the_papers_five_are_symmetric_and_peak_at_one_half(showing):
     five = {"HAM", "HIM", "FRO", "POD", "DJS"}
     assert showing("Complement symmetry") == five
-    assert showing("Maximum at p ≈ 1/2", ensemble="gnp") >= five
-    assert showing("Maximum at p ≈ 1/2") >= five
+    assert showing("Maximum near p = 1/2", ensemble="gnp") >= five
+    assert showing("Maximum near p = 1/2") >= five
 
 
 def test_published_dcn_does_not_decay_with_gamma_though_most_do(showing):
@@ -115,7 +117,7 @@ def test_published_dcn_does_not_decay_with_gamma_though_most_do(showing):
 
 
 def test_most_published_distances_peak_between_alpha_1_and_2(showing):
-    peaking = showing("Maximum at 1 < alpha ≤ 2")
+    peaking = showing("Maximum at 1 < alpha <= 2")
     assert len(peaking) > 10
     assert "DCN" not in peaking
 

@@ -52,7 +52,7 @@ def test_hamming_scores_what_its_closed_form_says(card):
     found = card.set_index(["ensemble", "property"])
     assert len(found) == 15
     assert found.verdict["gnp", "Complement symmetry"] == "yes"
-    assert found.verdict["rgg", "Maximum at p ≈ 1/2"] == "yes"
+    assert found.verdict["rgg", "Maximum near p = 1/2"] == "yes"
     assert found.verdict["gnp", "Trend with n"] == "no"
     assert found.trend["gnk", "Trend with n"] == "falls"
     assert found.verdict["gnk", "Detects the giant 1-core"] == "no"

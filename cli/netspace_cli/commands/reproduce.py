@@ -1,5 +1,6 @@
 """`netspace reproduce`"""
 
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -88,7 +89,7 @@ def _hand_over(studies: list[str], show: bool, copy: Path | None) -> None:
     require(len(studies) == 1, "--show and --copy take one study, as in: reproduce 3 --show")
     source = Source.of(studies[0])
     if show:
-        print(source.text, end="")
+        sys.stdout.buffer.write(source.text.encode())  # TOML is UTF-8, whatever the locale
     if copy:
         source.copy_to(copy)
         notice(f"wrote {copy}: edit it, then run `netspace reproduce {copy}`")

@@ -72,19 +72,22 @@ def peak(curve: Curve, within: Window, around: Window) -> Finding:
     """Whether the maximum is `within` a window, and stands above all that is not `around` it."""
     top, best = curve.highest(), curve.highest(within)
     evidence = f"the maximum is at {curve.place(top)}"
-    if top == best:
-        if curve.above[top, ~curve.among(around)].all():
-            return Finding("yes", evidence)
-        return Finding("weak", f"{evidence}, but distant points are as high")
-    if not curve.above[top, best] and curve.clearly_above[best].any():
-        return Finding("weak", f"{evidence}, but {curve.place(best)} is as high")
-    return Finding("no", evidence)
+    if curve.above[top, best]:
+        return Finding("no", evidence)
+    over_distant = curve.above[best, ~curve.among(around)]
+    if top == best and over_distant.all():
+        return Finding("yes", evidence)
+    if 2 * over_distant.sum() > len(over_distant):
+        rival = "a distant point" if top == best else curve.place(best)
+        return Finding("weak", f"{evidence}, but {rival} is as high")
+    verdict: Verdict = "no" if curve.noise[best] < curve.margin else "not enough data"
+    return Finding(verdict, f"{curve.place(best)} does not stand out from the rest")
 
 
 def landmark(curve: Curve, within: Window, around: Window) -> Finding:
     """Whether the curve peaks at a transition, or else shows some other sign of it."""
     maximum = peak(curve, within, around)
-    if maximum.verdict != "no":
+    if maximum.verdict in ("yes", "weak"):
         return maximum
     turns = {
         "a local maximum": curve,
@@ -92,7 +95,7 @@ def landmark(curve: Curve, within: Window, around: Window) -> Finding:
         "a peak in the standard deviation": curve.of_spread(),
     }
     for sign, its_curve in turns.items():
-        if _is_summit(its_curve, best := its_curve.highest(within)):
+        if _is_summit(its_curve, best := its_curve.highest(within), around):
             return Finding("weak", f"{sign} at {curve.place(best)}")
     first, last = np.flatnonzero(curve.among(within))[[0, -1]]
     drop = (curve.mean[first] - curve.mean[last]) / curve.margin
@@ -101,9 +104,9 @@ def landmark(curve: Curve, within: Window, around: Window) -> Finding:
     return maximum
 
 
-def _is_summit(curve: Curve, point: int) -> bool:
-    """Whether the curve clearly falls on each side of a point before it climbs any higher."""
-    lower, higher = curve.clearly_above[point], curve.mean > curve.mean[point]
+def _is_summit(curve: Curve, point: int, around: Window) -> bool:
+    """Whether the curve clearly falls on each side of a point, nearby, before it climbs higher."""
+    lower, higher = curve.clearly_above[point] & curve.among(around), curve.mean > curve.mean[point]
     sides = np.arange(point)[::-1], np.arange(point, len(lower))
     return all(lower[side[higher[side].cumsum() == 0]].any() for side in sides)
 
