@@ -22,7 +22,8 @@ def contacts_in(hour: int) -> pd.DataFrame:
     target = rng.integers(present, size=len(source)) if clock in (12, 13) else teammate
     seconds = 3600 * hour + rng.integers(3600, size=len(source))
     time = pd.Timestamp("2024-03-04") + pd.to_timedelta(seconds, unit="s")
-    return pd.DataFrame({"time": time, "source": source, "target": target})[source != target]
+    contacts = pd.DataFrame({"time": time, "source": source, "target": target})
+    return contacts.query("source != target")
 
 
 pd.concat(map(contacts_in, range(24 * DAYS))).to_csv("office.csv", index=False)

@@ -67,6 +67,13 @@ def test_a_trend_seldom_gets_a_period():
     assert false_periods(lambda rng: distances(trend + rng.normal(size=(100, 3)))) <= TOO_MANY
 
 
+def test_a_smooth_drift_that_retraces_its_path_seldom_gets_a_period():
+    def drift(rng):
+        return distances(lfilter([1], [1, -1.9, 0.95**2], rng.normal(size=700))[200:])
+
+    assert false_periods(drift) <= TOO_MANY
+
+
 def test_the_rhythm_of_sampling_is_not_taken_for_a_period():
     def walk(rng):
         return distances(rng.normal(size=(40, 3)).cumsum(axis=0))

@@ -173,6 +173,12 @@ def _combs(candidates: Ints, lags: Ints) -> Any:
 
 
 def _scores(excess: Array, lags: Ints, candidates: Ints, combs: Any) -> Floats:
-    """Lags before the excess first falls to 0 show only that the series changes slowly."""
-    parted = lags[(excess <= 0).argmax(axis=1)]
-    return np.where(candidates >= parted[:, None], (combs @ excess.T).T, -np.inf)
+    """Each order's score for each candidate.
+
+    Lags before the excess first falls to 0 show only that the series changes slowly. Later ones
+    scatter more than in a random order if it retraces its path, so their scatter is the unit.
+    """
+    parted = np.logical_or.accumulate(excess <= 0, axis=1)
+    scatter = np.sqrt((excess**2).sum(axis=1, where=parted) / parted.sum(axis=1).clip(1)).clip(1)
+    scores = (combs @ excess.T).T / scatter[:, None]
+    return np.where(parted[:, lags.searchsorted(candidates)], scores, -np.inf)

@@ -62,6 +62,6 @@ def _misfit(flat: Floats, target: Floats) -> tuple[float, Floats]:
 def _upright(points: Floats) -> Floats:
     """Centred, widest along x, and with each axis's longer tail on its positive side."""
     points = points - points.mean(axis=0)
-    points = points @ np.linalg.eigh(points.T @ points)[1][:, ::-1]
-    points[:, (points**3).sum(axis=0) < 0] *= -1
-    return points
+    turned: Floats = points @ np.linalg.eigh(points.T @ points)[1][:, ::-1]
+    turned[:, (turned**3).sum(axis=0) < 0] *= -1
+    return turned

@@ -28,7 +28,7 @@ def heat_map(
     )
     members = np.bincount(places // step, minlength=side)
     with np.errstate(invalid="ignore"):
-        pixels = pooling @ (pooling @ distances).T / np.outer(members, members)
+        pixels = np.asarray(pooling @ (pooling @ distances).T) / np.outer(members, members)
     low, high = ends
     edge = low + (high - low) * side * step / length
     image = axes.imshow(
