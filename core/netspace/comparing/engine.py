@@ -30,6 +30,7 @@ _TILE_BYTES = 256 << 20
 _TILE_GRAPHS = 256
 _NODES_A_BATCH = 500
 _PAIRS_A_LOOKUP = 20_000
+_PAIRS_A_SLAB = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -131,20 +132,18 @@ class _Evaluation:
     def run(self) -> Outcomes:
         if self.session:
             self._look_up(self.session)
-        rows = np.flatnonzero(self.wanted.any(axis=1))
+        unsettled = int(self.wanted.any(axis=1).sum())
         largest = max(self.graphs, key=lambda graph: graph.n)
         self.pool.reserve(self.evaluator.memory_needed(largest.n, largest.m))
-        if len(rows) == 1:
-            self.pool.drive([self._compare(rows, lambda _: None)])
-        elif len(rows):
-            involved = np.flatnonzero(np.bincount(self.pairs[rows].ravel()))
-            with (
-                self.shelf,
-                progress_bar("comparing", len(involved) + len(rows), self.progress) as advance,
-            ):
-                used = np.asarray(self.wanted.any(axis=0))
+        if unsettled == 1:
+            self.pool.drive(self._compare(rows, lambda _: None) for rows in self._slabs())
+        elif unsettled:
+            involved = distinct(np.concatenate([distinct(self.pairs[it]) for it in self._slabs()]))
+            used, total = np.asarray(self.wanted.any(axis=0)), len(involved) + unsettled
+            with self.shelf, progress_bar("comparing", total, self.progress) as advance:
                 self.pool.drive(self._describe(it, used, advance) for it in self._batches(involved))
-                self.pool.drive(self._compare(tile, advance) for tile in self._tiles(rows))
+                tiles = (tile for rows in self._slabs() for tile in self._tiles(rows))
+                self.pool.drive(self._compare(tile, advance) for tile in tiles)
         return self.outcomes
 
     def _look_up(self, session: Session) -> None:
@@ -160,6 +159,12 @@ class _Evaluation:
     def _batches(self, positions: Ints, nodes: int = _NODES_A_BATCH) -> list[Ints]:
         filled = np.cumsum([self.graphs[i].n for i in positions]) // nodes
         return np.split(positions, np.flatnonzero(run_starts(filled))[1:])
+
+    def _slabs(self) -> Iterator[Ints]:
+        """The rows that are wanted, a few million at a time, so that sorting them costs little."""
+        for start in range(0, len(self.pairs), _PAIRS_A_SLAB):
+            if len(rows := self.wanted[start : start + _PAIRS_A_SLAB].any(axis=1).nonzero()[0]):
+                yield start + rows
 
     def _tiles(self, rows: Ints) -> Iterator[Ints]:
         """Groups of pairs whose graphs' descriptors fit in a message, and enough to share out."""

@@ -18,6 +18,7 @@ from netspace.comparing.one_pair import caveats
 from netspace.convert import as_graph
 from netspace.errors import Failed, require, unknown
 from netspace.graph import Graph
+from netspace.machine import total_memory
 from netspace.outcomes import RESOLUTION, Gap, Outcomes
 from netspace.plugins.measures import Measure
 from netspace.plugins.selection import DistanceLike, select_one
@@ -25,7 +26,8 @@ from netspace.plugins.selection import DistanceLike, select_one
 OnGaps = Literal["raise", "drop", "empty"]
 
 MAX_PAIRS = 200_000_000
-"""Those among 20,000 graphs, whose matrix is 3.2 GB."""
+"""Those among 20,000 graphs."""
+_BYTES_A_PAIR = 80
 
 log = logging.getLogger("netspace")
 
@@ -116,7 +118,8 @@ def cross_pairs(rows: int, columns: int) -> Ints:
 
 
 def _check_size(pairs: int) -> None:
-    require(pairs <= MAX_PAIRS, f"that is {pairs:,} pairs, and the limit is {MAX_PAIRS:,}")
+    limit = min(MAX_PAIRS, total_memory() // _BYTES_A_PAIR)
+    require(pairs <= limit, f"that is {pairs:,} pairs, and the limit here is {limit:,}")
 
 
 def square(count: int, pairs: Ints, values: Floats) -> Floats:

@@ -37,7 +37,7 @@ def measure_pair(measure: Measure, a: Subject, b: Subject, limit: int) -> float 
         return _DIFFERENT_NODES
     if gap := a.objection(measure, limit) or b.objection(measure, limit):
         return gap
-    if _weights_alone_differ(measure, a, b):
+    if (a.graph.weighted or b.graph.weighted) and _weights_alone_differ(measure, a, b):
         return _ONLY_WEIGHTS_DIFFER
     return _value(measure, measure.distance, a, b)
 
@@ -62,22 +62,21 @@ def _weights_alone_differ(measure: Measure, a: Subject, b: Subject) -> bool:
 
 def _value(measure: Measure, seen_by: Distance, a: Subject, b: Subject) -> float | Gap:
     """Parts see the graphs as the whole distance does."""
-    inputs = []
-    for each in (a, b) if measure.step else measure.parts:
-        if isinstance(each, Measure):
-            inputs.append(_value(each, seen_by, a, b))
-        elif measure.step:
-            inputs.append(each.describe(measure.step, each.view(seen_by)))
-        if isinstance(inputs[-1], Gap):
-            return inputs[-1]
-    culprit = f"the metric {measure.metric.name}"
+    if step := measure.step:
+        first = a.describe(step, a.view(seen_by))
+        inputs = [first, first if isinstance(first, Gap) else b.describe(step, b.view(seen_by))]
+    else:
+        inputs = [_value(part, seen_by, a, b) for part in measure.parts]
+    for each in inputs:
+        if isinstance(each, Gap):
+            return each
     try:
         result = measure.metric.function(*_arguments(measure, inputs), **measure.metric_options)
         value = float(result)
     except (Exception, SystemExit) as error:
-        return Gap.of(error, culprit)
+        return Gap.of(error, f"the metric {measure.metric.name}")
     if not 0 <= value < math.inf:
-        return Gap(Failed.status, f"{culprit} returned {value}, which is not a distance")
+        return Gap(Failed.status, f"the metric {measure.metric.name} returned {value}")
     return result if isinstance(result, Estimate) else value + 0.0
 
 

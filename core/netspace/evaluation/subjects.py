@@ -35,10 +35,13 @@ class Subject:
         self.worth_keeping: Described = {}
         """What was computed here and is meant for the store."""
         self._planned = planned
+        self._objections: dict[Measure, Gap | None] = {}
         self._views = {(graph.weighted, graph.directed): graph}
 
     def view(self, distance: Distance) -> Graph:
         """The graph as a distance sees it. Distances that see the same one share descriptors."""
+        if self.graph.weights is None and not self.graph.directed:
+            return self.graph
         used = distance.weights and self.graph.weighted, distance.direction and self.graph.directed
         if used not in self._views:
             self._views[used] = reduced(self.graph, weights=used[0], direction=used[1])
@@ -46,6 +49,11 @@ class Subject:
 
     def objection(self, measure: Measure, limit: int) -> Gap | None:
         """Why this graph, whatever its partner, has no value under a measure."""
+        if measure not in self._objections:
+            self._objections[measure] = self._objection(measure, limit)
+        return self._objections[measure]
+
+    def _objection(self, measure: Measure, limit: int) -> Gap | None:
         distance = measure.distance
         if self.graph.n < 2:
             return Gap(Undefined.status, "a graph has fewer than two nodes")
@@ -74,7 +82,7 @@ class Subject:
         """A step's value on one view of the graph, or the `Gap` that it leaves."""
         if not step.needs:
             return view
-        slot = step.key, view.weighted, view.directed
+        slot = step.key, view.weights is not None, view.directed
         if slot not in self.described:
             value = self.described[slot] = self._compute(step, view)
             if step.descriptor.keep and step.stable and not isinstance(value, Gap):

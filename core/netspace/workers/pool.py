@@ -116,13 +116,16 @@ class Pool:
                 resume(each, result)
 
     def _drive_here(self, waiting: Iterator[Job[None]]) -> None:
+        """The first job is not timed: it may pay for imports, which each worker would repeat."""
+        charge = 0
         while self._seconds_here > 0 and (job := next(waiting, None)):
             started, result = time.perf_counter(), None
             with suppress(StopIteration):
                 while True:
                     function, parcel, arguments = job.send(result)
                     result = function(parcel.content, *arguments)
-            self._seconds_here -= time.perf_counter() - started
+            self._seconds_here -= charge * (time.perf_counter() - started)
+            charge = 1
 
     def _submit(self, call: Call) -> Future[Any]:
         return self.backend.submit(call.function, call.parcel.data, *call.arguments)
