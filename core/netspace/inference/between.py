@@ -130,10 +130,9 @@ def _rounds(
 
 
 def _drawn(point: Point, numbers: range, real: list[Graph], sampler: Sampler) -> list[Graph]:
-    """Samples that are not among the real graphs, under their labels if they all share those."""
-    graphs = sampler.draw(point, numbers)
-    if not set(real).isdisjoint(graphs):
-        graphs = sampler.draw(point, range(UNSEEN, UNSEEN + len(numbers)))
+    """Samples to set against any real graphs, under their labels if they all share those."""
+    # Files may hold a sweep's samples. Avoiding those only when they show up would bias the test.
+    graphs = sampler.draw(point, range(UNSEEN, UNSEEN + len(numbers)) if real else numbers)
     if len({graph.label_bytes for graph in real}) != 1:
         return graphs
     rng = sampler.dice()

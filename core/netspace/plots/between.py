@@ -77,13 +77,15 @@ def _along_range(table: pd.DataFrame, parameters: list[str], path: Target) -> Fi
             for name, curve in rows.groupby(names[rows.index], sort=False):
                 _curve(axes, curve.sort_values(x), x, colour_of[name])
             _frame(axes, rows, x)
-        figure.supxlabel(plain(x), fontsize=9)
+        columns = grid[0].get_gridspec().ncols  # type: ignore[union-attr]
+        for axes in grid[-columns:]:
+            axes.set_xlabel(plain(x))
         figure.supylabel("energy", fontsize=9)
         legend: list[Any] = [Patch(color=it, label=plain(k)) for k, it in colour_of.items() if k]
         ink = "black" if legend else COLOURS[0]
         for significant, verdict in _VERDICTS.items():
             legend.append(Line2D([], [], label=verdict, **_marker(ink, significant)))
-        figure.legend(handles=legend, loc="outside lower right", ncols=min(len(legend), 4))
+        figure.legend(handles=legend, loc="outside lower center", ncols=min(len(legend), 4))
     return figure
 
 
