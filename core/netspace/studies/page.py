@@ -31,7 +31,7 @@ figure { margin: 0; padding: .6em; border: 1px solid #ddd; border-radius: 4px; f
 figure:target { outline: 3px solid #d55e00 }
 figure span { padding: 0 .4em; border-radius: 3px }
 small { display: block; color: #555 }
-h2 { overflow-wrap: anywhere }
+h2, small { overflow-wrap: anywhere }
 svg { width: 100%; font-size: 10px }
 """
 
@@ -88,7 +88,8 @@ def _section(column: Column, seconds: Mapping[str, float]) -> str:
 
 def _card(number: int, cell: Cell) -> str:
     drawing = sketch(cell.curve, windows(cell.asked.settings), log=cell.asked.log)
-    sweep = f"{fixed_settings(cell.summary)}; up to {cell.summary['pairs'].max():,} pairs a point"
+    pairs = cell.summary["pairs"].max()
+    sweep = f"{cell.distance} on {fixed_settings(cell.summary)}; up to {pairs:,} pairs a point"
     return f"""<figure id="cell-{number}"><b>{_heading(cell)}</b>{drawing}
 <figcaption><span class="{_colour(cell)}">{_verdict(cell)}</span> {escape(cell.finding.evidence)}
 <small>{escape(sweep)}</small></figcaption></figure>
