@@ -86,8 +86,9 @@ def percent(share: float) -> str:
 
 
 def error_cell(runs: pd.DataFrame) -> str:
-    """The typical error, starred if most runs said that they could not tell the graphs apart."""
-    return percent(root_mean_square(runs.error / runs.exact)) + " †" * (runs.resolved.mean() < 0.5)
+    """The typical error, marked if most runs said that they could not tell the graphs apart."""
+    mark = " †" if runs.resolved.mean() < 0.5 else ""
+    return percent(root_mean_square(runs.error / runs.exact)) + mark
 
 
 def calibration(runs: pd.DataFrame) -> pd.Series:
@@ -118,7 +119,9 @@ def main(db: str, *chosen: str) -> None:
     runs = measurements(labels, db)
     for kind, its_runs in runs.groupby("kind"):
         cells = its_runs.groupby(["pair", "label"]).apply(error_cell).unstack()
-        print_table(cells.reindex(index=list(pairs()[kind]), columns=labels), f"{kind.title()}")
+        print_table(
+            cells.reindex(index=list(pairs()[kind]), columns=labels), f"{kind.title()} networks"
+        )
     print_table(runs.groupby("label").apply(calibration).loc[labels], "Distance")
 
 
