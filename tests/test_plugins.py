@@ -1,6 +1,5 @@
 """The plugin author's path, and what happens when a plugin misbehaves."""
 
-import os
 import subprocess
 import sys
 from pathlib import Path

@@ -142,6 +142,7 @@ def test_keys_never_change():
     graph = ns.Graph.from_edges(["a", "b", "c"], [0, 1], [1, 2], [2.0, 0.5], directed=True)
     assert graph.key.hex() == "c51b9ef47196d9f110606a8340ee0186"
     assert ns.Graph.from_edges(3, [0], [2]).key.hex() == "5493961d39c0f251504a6be2bc9c4477"
+    assert ns.Graph.from_edges([5, 9], [0], [1]).key.hex() == "169062bb480e353ec6ada3eb9690071e"
     assert Point.of("ws", {"n": 500, "k": 8, "p": 0.1}).key == "4657a3f1bcce7a040920fd82e690c368"
     assert select_one("quantum:beta=0.5").key == "70838cb413b9f12286d42eb9a3de34bd"
     assert select_one("HIM").key == "c9dab568aebef59cab85be350df4e8c8"

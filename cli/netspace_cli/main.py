@@ -1,5 +1,6 @@
 """The entry point: the list of commands, and how errors become one line and an exit status."""
 
+import io
 import logging
 import sys
 from importlib import import_module
@@ -71,4 +72,6 @@ def _refuse(message: str, status: int) -> int:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console's own encoding may lack a node's name
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     sys.exit(run())

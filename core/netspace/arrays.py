@@ -27,7 +27,12 @@ def run_starts(ordered: Array) -> NDArray[np.bool_]:
     return starts
 
 
-def distinct(values: Array) -> Array:
-    """The sorted distinct values. `np.unique` hashes integers, which is many times slower."""
-    ordered = np.sort(values, axis=None)
-    return ordered[run_starts(ordered)]
+def distinct(values: Array, *, reuse: bool = False) -> Array:
+    """The sorted distinct values. `np.unique` hashes integers, which is many times slower.
+
+    With `reuse`, the argument is sorted in place.
+    """
+    ordered = values.ravel() if reuse else values.flatten()
+    ordered.sort()
+    starts = run_starts(ordered)
+    return ordered if starts.all() else ordered[starts]

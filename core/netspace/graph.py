@@ -19,6 +19,9 @@ from netspace.labels import find_labels, sort_labels
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
+INTEGER_LABELS = b"i"
+"""Starts the bytes of integer labels other than 0..n-1. The other forms are JSON."""
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
@@ -70,20 +73,18 @@ class Graph:
         if isinstance(nodes, int | np.integer):
             labels = np.arange(n)
         else:
-            labels, places = sort_labels(nodes)
-            tails, heads = places[tails], places[heads]
+            labels, (tails, heads) = sort_labels(nodes, tails, heads)
 
         proper = tails != heads
         loops = len(proper) - int(np.count_nonzero(proper))
-        if loops:
-            tails, heads = tails[proper], heads[proper]
+        kept = proper if loops else slice(None)
         if weights is None:
-            codes, merged = distinct(_encode(tails, heads, n, directed)), None
+            codes, merged = distinct(_encode(tails, heads, n, directed)[kept], reuse=True), None
         else:
             given = np.asarray(weights, dtype=np.float64)
             require(given.shape == proper.shape, "each edge needs one weight")
-            require(np.isfinite(given[proper]).all(), "an edge's weight is missing or infinite")
-            codes, merged = _merge(tails * n + heads, given[proper], mean=False)
+            require(np.isfinite(given[kept]).all(), "an edge's weight is missing or infinite")
+            codes, merged = _merge(_encode(tails, heads, n, True)[kept], given[kept], mean=False)
             if not directed:
                 codes, merged = _merge(_encode(*np.divmod(codes, n), n, False), merged, mean=True)
             merged = None if (merged == 1).all() else merged
@@ -202,6 +203,8 @@ class Graph:
         if len(ordered) == self.n and (places >= 0).all():
             return self
         sources, targets = (places[end] for end in self.ends)
+        if (np.diff(places, prepend=-1) > 0).all():  # only new nodes, so the edges stay in order
+            return replace(self, labels=ordered, codes=_encode(sources, targets, other.n, True))
         kept = (sources >= 0) & (targets >= 0)
         weights = None if self.weights is None else self.weights[kept]
         bare = replace(self, labels=ordered)
@@ -214,7 +217,7 @@ class Graph:
             return json.dumps(self.labels.tolist()).encode()
         if not self.n or (self.labels[0] == 0 and self.labels[-1] == self.n - 1):
             return str(self.n).encode()
-        return json.dumps(self.labels.tolist()).encode()
+        return INTEGER_LABELS + self.labels.astype("<i8", copy=False).tobytes()
 
     @cached_property
     def key(self) -> bytes:
@@ -263,9 +266,11 @@ class Graph:
 
 
 def _encode(sources: Ints, targets: Ints, n: int, directed: bool) -> Ints:
-    if directed:
-        return sources * n + targets
-    codes: Ints = np.minimum(sources, targets) * n + np.maximum(sources, targets)
+    """In place where it can be, since fresh memory costs more than the arithmetic."""
+    codes: Ints = sources.copy() if directed else np.minimum(sources, targets)
+    codes *= n - 1  # the two ends' sum adds the first once more, and the second
+    codes += sources
+    codes += targets
     return codes
 
 

@@ -35,9 +35,11 @@ def _text(label: Any) -> str:
     return str(label)
 
 
-def sort_labels(labels: Collection[Any]) -> tuple[Array, Ints]:
-    """The labels in ascending order, and the place that each of the given ones takes in it."""
+def sort_labels(labels: Collection[Any], *positions: Ints) -> tuple[Array, tuple[Ints, ...]]:
+    """The labels in ascending order, and what positions among the given ones become."""
     array = label_array(labels)
+    if (array[1:] > array[:-1]).all():
+        return array, positions
     if array.dtype == object:  # Python sorts strings faster than NumPy sorts objects
         order = np.array(sorted(range(len(array)), key=array.tolist().__getitem__))
     else:
@@ -47,7 +49,7 @@ def sort_labels(labels: Collection[Any]) -> tuple[Array, Ints]:
         raise InputError(f"two nodes have the label {str(ordered[~starts][0])!r}")
     places = np.empty(len(array), dtype=np.int64)
     places[order] = np.arange(len(array))
-    return ordered, places
+    return ordered, tuple(places[it] for it in positions)
 
 
 def find_labels(labels: Array, among: Array) -> Ints:

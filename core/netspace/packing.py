@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from netspace.arrays import Array
 from netspace.errors import StoreError
-from netspace.graph import Graph
+from netspace.graph import INTEGER_LABELS, Graph
 from netspace.keys import digest
 
 _HEADER = struct.Struct("<QQB??")
@@ -45,15 +46,18 @@ def unpack_graph(data: bytes) -> Graph:
     except zlib.error:
         raise StoreError("a stored graph is damaged: restore the store from a backup") from None
     edges, label_bytes, width, directed, weighted = _HEADER.unpack(stream.read(_HEADER.size))
-    labels = json.loads(stream.read(label_bytes))
-    if isinstance(labels, int):
-        labels = np.arange(labels)
-    else:
-        labels = np.array(labels, dtype=object if isinstance(labels[0], str) else np.int64)
+    labels = _labels(stream.read(label_bytes))
     gaps = np.zeros((edges, 8), dtype=np.uint8)
     gaps[:, :width] = np.frombuffer(stream.read(edges * width), np.uint8).reshape(width, edges).T
     weights = np.frombuffer(stream.read(), "<f8") if weighted else None
     return Graph(labels, gaps.view("<i8").ravel().cumsum(), weights, directed)
+
+
+def _labels(data: bytes) -> Array:
+    if data.startswith(INTEGER_LABELS):
+        return np.frombuffer(data[1:], "<i8")
+    written = json.loads(data)
+    return np.arange(written) if isinstance(written, int) else np.array(written, dtype=object)
 
 
 def pack_descriptor(value: Any, place: bytes) -> bytes | None:

@@ -15,7 +15,10 @@ def sweep(
     *,
     pairs: Annotated[
         int | None,
-        Option(help="Pairs at each point. Default: 100, or at most 10,000 with --precision."),
+        Option(
+            help="Pairs at each point. Default: 100, or 600 if pooled. With --precision it is the "
+            "cap, and the default is 100 times that."
+        ),
     ] = None,
     distance: options.Distances = None,
     seed: options.Seed = 0,

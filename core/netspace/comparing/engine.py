@@ -163,7 +163,7 @@ class _Evaluation:
     def _slabs(self) -> Iterator[Ints]:
         """The rows that are wanted, a few million at a time, so that sorting them costs little."""
         for start in range(0, len(self.pairs), _PAIRS_A_SLAB):
-            if len(rows := self.wanted[start : start + _PAIRS_A_SLAB].any(axis=1).nonzero()[0]):
+            if len(rows := np.flatnonzero(self.wanted[start : start + _PAIRS_A_SLAB].any(axis=1))):
                 yield start + rows
 
     def _tiles(self, rows: Ints) -> Iterator[Ints]:

@@ -185,8 +185,8 @@ def _nodes(lists: list[_List]) -> tuple[Array, Ints]:
         ends.append(positions + len(texts))
         texts += map(str, labels.tolist())
     merged, distinct = pd.factorize(np.array(texts, dtype=object))
-    labels, places = sort_labels(distinct)
-    return labels, places[merged][np.hstack(ends)]
+    labels, (places,) = sort_labels(distinct, merged)
+    return labels, places[np.hstack(ends)]
 
 
 def _title(table: Table, column: int) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 import platform
-import time
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,14 +14,12 @@ import numpy as np
 import scipy
 
 from netspace.arrays import Array, Ints
-from netspace.errors import Failed, one_line
+from netspace.errors import Failed
 from netspace.evaluation.subjects import Described
 from netspace.evaluation.tasks import Answer
 from netspace.graph import Graph
 from netspace.packing import (
-    PackedGraph,
     pack_descriptor,
-    pack_graph,
     unpack_descriptor,
     unpack_graph,
 )
@@ -30,6 +27,7 @@ from netspace.plugins.loading import installed_catalog
 from netspace.plugins.measures import Measure
 from netspace.plugins.points import Point
 from netspace.running import tripwire
+from netspace.running.drawing import draw
 from netspace.running.evaluator import Evaluator
 from netspace.store import schema
 from netspace.store.ledger import Ledger, StoredGraph
@@ -37,9 +35,6 @@ from netspace.store.statements import Row, batches
 from netspace.store.versions import open_database
 from netspace.workers.parcels import Parcel
 from netspace.workers.pool import Call, Job, Pool, WorkerDied
-
-ORIGINAL = -1
-"""The number of the sample that is an ensemble's own graph parameter."""
 
 log = logging.getLogger("netspace")
 
@@ -204,15 +199,3 @@ class Session:
         for note in self.sampling_failures.values():
             log.warning(note)
         return report
-
-
-def draw(point: Point, seed: int, numbers: list[int]) -> tuple[dict[int, PackedGraph], str, float]:
-    """In a worker: the samples that could be drawn, the first failure, and the seconds taken."""
-    started, drawn, failure = time.perf_counter(), {}, ""
-    for number in numbers:
-        try:
-            graph = point.original if number == ORIGINAL else point.sample(seed, number)
-            drawn[number] = pack_graph(graph)
-        except (Exception, SystemExit) as error:
-            failure = failure or one_line(error)
-    return drawn, failure, time.perf_counter() - started

@@ -12,6 +12,7 @@ from netspace.graph import Graph
 from netspace.keys import digest
 from netspace.outcomes import agree
 from netspace.plugins.points import Point
+from netspace.running.drawing import draw_probes
 from netspace.running.evaluator import Evaluator
 from netspace.store.ledger import Ledger
 from netspace.workers.parcels import Parcel
@@ -20,8 +21,6 @@ from netspace.workers.pool import Call, Job, WorkerDied
 Readings = list[float | None]
 
 _PAIRS = np.array([[0, 1], [2, 3], [1, 2], [4, 5], [0, 6]])
-_PROBE_SEED = -1
-"""No sweep can use it, so the probe is none of the samples."""
 
 
 def fixed_graph(n: int, share: int, name: str, *, rich: bool = False, ring: bool = True) -> Graph:
@@ -87,28 +86,16 @@ def _size(value: Any) -> float | None:
 def check_points(ledger: Ledger, points: Sequence[Point]) -> Job[None]:
     """Compare a fixed sample of each point with the one first stored."""
     try:
-        readings = yield Call(_sample_probes, Parcel(points), ())
+        readings, version = yield Call(draw_probes, Parcel(points), ())
     except WorkerDied:  # sampling will meet the same fault, and report it
         return
     # NumPy may change its random streams between releases, which is no fault of a plugin.
-    release = ".".join(np.__version__.split(".")[:2])
+    release = ".".join(version.split(".")[:2])
     probes = {
         f"{point.key}:numpy-{release}": (f"ensemble {point.ensemble.name}", its)
-        for point, (its, version) in zip(points, readings, strict=True)
-        if version.startswith(f"{release}.")
+        for point, its in zip(points, readings, strict=True)
     }
     _compare(ledger, probes)
-
-
-def _sample_probes(points: Sequence[Point]) -> list[tuple[Readings, str]]:
-    def read(point: Point) -> Readings:
-        try:
-            graph = point.sample(_PROBE_SEED, 0)
-        except Exception:
-            return []
-        return [*graph.as_unweighted().key[:4], float(graph.edge_weights.sum())]
-
-    return [(read(point), np.__version__) for point in points]
 
 
 def _compare(ledger: Ledger, probes: dict[str, tuple[str, Readings]]) -> None:

@@ -9,7 +9,7 @@ from netspace.arrays import Ints
 from netspace.errors import require, unknown
 from netspace.graph import Graph
 from netspace.plugins.parts import Ensemble
-from netspace.running.session import ORIGINAL
+from netspace.running.drawing import ORIGINAL
 
 FEWEST_PAIRS, _FEWEST_BLOCKS = 100, 60
 

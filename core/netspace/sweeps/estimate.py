@@ -15,7 +15,8 @@ from netspace.errors import InputError, NoStore
 from netspace.evaluation.tasks import Task
 from netspace.packing import pack_descriptor
 from netspace.plugins.points import Point
-from netspace.running.session import address_of, draw
+from netspace.running.drawing import draw
+from netspace.running.session import address_of
 from netspace.store import schema
 from netspace.store.ledger import Ledger
 from netspace.store.versions import open_database

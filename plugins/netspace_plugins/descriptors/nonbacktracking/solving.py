@@ -49,7 +49,7 @@ def _roots(values: ns.Array, excess: ns.Floats) -> ns.Array:
 
 
 def _merge_twins(adjacency: ns.Floats, excess: ns.Floats) -> tuple[ns.Floats, ns.Floats, ns.Array]:
-    """Merge nodes with the same neighbours. Their differences are eigenvectors of A, for 0 or -1."""
+    """Merge nodes with equal neighbours, whose differences are eigenvectors of A for 0 or -1."""
     nodes = np.arange(len(adjacency))
     apart, joined = (_first_equal_row(adjacency + loop * np.eye(len(nodes))) for loop in (0, 1))
     leaders = np.minimum(apart, joined)

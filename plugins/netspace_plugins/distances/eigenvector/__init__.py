@@ -28,7 +28,7 @@ import netspace as ns
 def canonical_eigenvectors(
     graph: ns.Graph, eigensystem: tuple[ns.Floats, ns.Floats], *, gap: ns.Probability = 1e-9
 ) -> ns.Floats:
-    """The Laplacian's eigenvectors as rows, with a basis of each eigenspace that labels do not sway.
+    """The Laplacian's eigenvectors as rows, in bases of the eigenspaces that labels do not sway.
 
     Eigenvalues closer than `gap` times the largest count as one.
     """
