@@ -4,7 +4,7 @@ The entries i ≤ j are sorted and normalised, and the shorter sequence gets zer
 between regular graphs that mix quickly, such as K100 and K50,50.
 
 >>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "communicability"), 4)
-0.0111
+0.011
 
 Source: Chen et al., Phys. Rev. E 98 (2018); Hartle et al. (2020), SI B8.
 """

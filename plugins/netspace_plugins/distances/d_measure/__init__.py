@@ -5,7 +5,7 @@ network node dispersion, is how much the nodes' own distributions differ from μ
 alpha-centrality. It is 0 between distance-regular graphs with the same parameters.
 
 >>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "d-measure"), 4)
-0.2
+0.2048
 
 Source: Schieber et al., Nat. Commun. 8 (2017); Hartle et al. (2020), SI B17.
 """

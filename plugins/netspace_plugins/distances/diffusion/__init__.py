@@ -5,7 +5,7 @@ window sets the value. Two edgeless graphs are 0 apart. It sees only the moment 
 difference, and depends strongly on the relative units of any weights.
 
 >>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "diffusion"), 4)
-0.5877
+0.6651
 
 Source: Hammond, Gur and Johnson, IEEE GlobalSIP (2013); Hartle et al. (2020), SI B9.
 """

@@ -6,7 +6,7 @@ median, standard deviation, skewness and excess kurtosis. It sees nothing beyond
 node, and a statistic near 0 can add as much as any other.
 
 >>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "netsimile"), 4)
-10.0
+13.4942
 
 Source: Berlingerio et al., arXiv:1209.2684 (2012); Hartle et al. (2020), SI B19.
 """

@@ -43,8 +43,12 @@ def leading(core: ns.Graph, count: int, cut_of: Cut, seed: int) -> ns.Array:
         known = ns.describe(small, "nonbacktracking-spectrum", max_nodes=small.n)
     if not large.any():
         return known
+    from threadpoolctl import threadpool_limits
+
     try:
-        return _search(core.on_nodes(core.labels[large]), known, count, cut_of, seed)
+        # Each step calls both NumPy's BLAS and SciPy's, whose idle threads starve each other.
+        with threadpool_limits(1):
+            return _search(core.on_nodes(core.labels[large]), known, count, cut_of, seed)
     except (ns.Failed, ns.TooLarge):
         with suppress(ns.TooLarge):  # within the exact route's limit there is still a value
             return np.asarray(ns.describe(core, "nonbacktracking-spectrum"))

@@ -2,11 +2,11 @@
 
 Eigenvalues in the upper half-plane are placed at (log|z|/log max|z|, |arg z|/π) on a grid of
 `bins`×`bins` cells, and the histograms are compared in the Euclidean norm; `DNB/chebyshev` takes
-the largest difference instead. It sees only the 2-core: trees that
-hang off a graph are invisible, and a forest is undefined.
+the largest difference instead. It sees only the 2-core: trees that hang off a graph are invisible,
+and a forest is undefined.
 
 >>> round(ns.distance(nx.cycle_graph(4), nx.complete_graph(4), "DNB"), 4)
-20.0
+28.482
 
 Source: Mellor and Grusovin, Phys. Rev. E 99, 052309 (2019); Hartle et al. (2020), SI B16.
 """

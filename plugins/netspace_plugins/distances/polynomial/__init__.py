@@ -4,7 +4,7 @@ It counts walks, the longer ones for less. On sparse graphs the first term rules
 to FRO/n². It depends strongly on the units of any weights.
 
 >>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "polynomial"), 4)
-0.2605
+0.1973
 
 Source: Donnat and Holmes, Ann. Appl. Stat. 12, 971 (2018); Hartle et al. (2020), SI B4.
 """

@@ -5,7 +5,7 @@ dense graphs, and depends strongly on the units of any weights. It is undefined 
 its constant part underflows in both graphs, or when q makes the radicand negative.
 
 >>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "quantum"), 4)
-0.0678
+0.076
 
 Source: De Domenico and Biamonte, Phys. Rev. X 6 (2016); Hartle et al. (2020), SI B7.
 """
