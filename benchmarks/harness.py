@@ -40,7 +40,7 @@ class Row:
 def timed(work: Callable[[], Any], budget: float = 0.5) -> float:
     """The best of as many goes as fit in the budget. A slow one runs once."""
     times: list[float] = []
-    while sum(times) < budget and len(times) < 200:
+    while not times or (sum(times) < budget and len(times) < 200):
         started = time.perf_counter()
         work()
         times.append(time.perf_counter() - started)

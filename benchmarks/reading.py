@@ -19,8 +19,8 @@ def rows() -> Iterator[Row]:
         pair = sampled("pa", n=n, m=5, alpha=1)
         graph = pair[0].to_networkx()
         nx.write_edgelist(graph, "a.txt", data=False)
-        for write in (nx.write_gml, nx.write_graphml, nx.write_gexf):
-            write(graph, f"a.{write.__name__.removeprefix('write_')}")
+        for format in ("gml", "graphml", "gexf"):
+            getattr(nx, f"write_{format}")(graph, f"a.{format}")
         pair[0].to_igraph().write_pajek("a.net")
         as_files(pair)
         peers = {

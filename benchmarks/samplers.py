@@ -47,10 +47,10 @@ def rows() -> Iterator[Row]:
         for (name, given, theirs, in_c), (_, at_ten_times, _, _) in zip(
             _cases(n), _cases(10 * n), strict=True
         ):
-            ours = timed(partial(ns.sample, name, n=n, **given))
+            ours = timed(partial(ns.sample, name, n=n, **given), 1)
             notes = [f"igraph {1000 * timed(in_c):.3g} ms"] if in_c else []
             if n > 500:
-                larger = timed(partial(ns.sample, name, n=10 * n, **at_ten_times))
+                larger = timed(partial(ns.sample, name, n=10 * n, **at_ten_times), 3)
                 notes.append(f"10× the nodes take {larger / ours:.1f}×")
             settings = " ".join(
                 f"{key}={value:.3g}" if key == "p" else f"{key}={value}"
@@ -68,7 +68,9 @@ def rows() -> Iterator[Row]:
         graph = ns.sample("ws", n=n, k=8, p=0.1)
         ours = timed(partial(ns.sample, "rewire", graph=graph, share=0.5))
         theirs = timed(partial(nx.double_edge_swap, graph.to_networkx(), n, 100 * n))
-        yield Row("sample rewire", f"n={n:,} k=8 share=0.5", "Python", ours, "networkx", theirs)
+        note = "networkx moves each of those edges once, and netspace a dozen times, to mix them"
+        name = f"n={n:,} k=8 share=0.5"
+        yield Row("sample rewire", name, "Python", ours, "networkx", theirs, note)
     yield Row(
         "sample scm",
         "n=1,000 k=12 gamma=2.2",

@@ -11,6 +11,9 @@ Ints = NDArray[np.int64]
 
 T = TypeVar("T")
 
+CACHE_ENTRIES = 32_768
+"""A size for temporary arrays at which they stay in the processor's cache."""
+
 
 def read_only(value: T) -> T:
     """Lock an array, or a tuple's arrays, so that no user of it can change it for the others."""

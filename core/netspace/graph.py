@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import scipy
 
-from netspace.arrays import Array, Floats, Ints, distinct, read_only, run_starts
+from netspace.arrays import CACHE_ENTRIES, Array, Floats, Ints, distinct, read_only, run_starts
 from netspace.errors import require
 from netspace.keys import digest
 from netspace.labels import find_labels, sort_labels
@@ -202,9 +202,14 @@ class Graph:
         places = find_labels(self.labels, ordered)
         if len(ordered) == self.n and (places >= 0).all():
             return self
-        sources, targets = (places[end] for end in self.ends)
         if (np.diff(places, prepend=-1) > 0).all():  # only new nodes, so the edges stay in order
-            return replace(self, labels=ordered, codes=_encode(sources, targets, other.n, True))
+            codes = np.empty_like(self.codes)
+            for start in range(0, self.m, CACHE_ENTRIES):
+                part = slice(start, start + CACHE_ENTRIES)
+                sources, targets = np.divmod(self.codes[part], self.n)
+                codes[part] = places[sources] * other.n + places[targets]
+            return replace(self, labels=ordered, codes=codes)
+        sources, targets = (places[end] for end in self.ends)
         kept = (sources >= 0) & (targets >= 0)
         weights = None if self.weights is None else self.weights[kept]
         bare = replace(self, labels=ordered)

@@ -54,8 +54,8 @@ def sort_labels(labels: Collection[Any], *positions: Ints) -> tuple[Array, tuple
 
 def find_labels(labels: Array, among: Array) -> Ints:
     """The position of each label in the sorted array `among`, or -1."""
-    if object in (labels.dtype, among.dtype):
+    if labels.dtype != among.dtype or not len(among):
         positions = {str(label): i for i, label in enumerate(among.tolist())}
         return np.array([positions.get(str(label), -1) for label in labels.tolist()], np.int64)
     found = np.searchsorted(among, labels)
-    return np.where(np.isin(labels, among), found, -1)
+    return np.where(among.take(found, mode="clip") == labels, found, -1)

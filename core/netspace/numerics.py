@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Protocol, TypeAlias
 import numpy as np
 import scipy
 
-from netspace.arrays import Array, Floats, Ints, distinct, read_only
+from netspace.arrays import CACHE_ENTRIES, Array, Floats, Ints, distinct, read_only
 from netspace.graph import Graph
 from netspace.outcomes import RESOLUTION, Estimate
 from netspace.plugins.loading import current_catalog
@@ -42,9 +42,6 @@ __all__ = [
     "strengths_of",
     "uniform_graph",
 ]  # fmt: skip
-
-CACHE_ENTRIES = 32_768
-"""A size for temporary arrays at which they stay in the processor's cache."""
 
 End = Literal["smallest", "largest"]
 Sparse: TypeAlias = "scipy.sparse.csr_array[Any]"

@@ -1,12 +1,11 @@
 """Give graphs one node set, for the distances that match nodes by label."""
 
-from collections import Counter
 from collections.abc import Sequence
-from itertools import chain
 from typing import Literal, get_args
 
 import numpy as np
 
+from netspace.arrays import run_starts
 from netspace.errors import unknown
 from netspace.graph import Graph
 
@@ -19,12 +18,12 @@ def align(graphs: Sequence[Graph], nodes: Nodes, *, needed: bool = True) -> Sequ
         raise unknown("choice of nodes", str(nodes), get_args(Nodes))
     if nodes == "same" or not needed or len({graph.label_bytes for graph in graphs}) < 2:
         return graphs
-    least = 1 if nodes == "union" else len(graphs)
-    if all(graph.labels.dtype != object for graph in graphs):
-        labels, counts = np.unique(np.concatenate([it.labels for it in graphs]), return_counts=True)
-        kept = labels[counts >= least]
-    else:
-        seen = Counter(map(str, chain.from_iterable(graph.labels.tolist() for graph in graphs)))
-        kept = np.array([label for label, count in seen.items() if count >= least], dtype=object)
-    frame = Graph.from_edges(kept, [], [])
+    labels = [graph.labels for graph in graphs]
+    if any(its.dtype == object for its in labels):
+        labels = [its if its.dtype == object else its.astype(str).astype(object) for its in labels]
+    merged = np.sort(np.concatenate(labels), kind="stable")  # which merges the sorted runs
+    starts = np.flatnonzero(run_starts(merged))
+    if nodes == "common":
+        starts = starts[np.diff(starts, append=len(merged)) == len(graphs)]
+    frame = Graph.from_edges(merged[starts], [], [])
     return [graph.on_nodes_of(frame) for graph in graphs]

@@ -3,10 +3,14 @@
 import re
 from collections.abc import Iterable
 from decimal import Decimal
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from netspace.arrays import Array, Ints
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,3})?")
 _WHOLE = re.compile(r"-?(0|[1-9]\d*)(\.0+)?|-?\d(\.\d+)?[eE]\+\d\d", re.ASCII)
@@ -39,7 +43,7 @@ def has_padded_number(data: bytes) -> bool:
 
 
 def number_integers(ids: Ints) -> tuple[Array, Ints]:
-    """The distinct ids, and the position of each given one among them."""
+    """The distinct ids, and the position of each given one among them. Overwrites `ids`."""
     low, high = int(ids.min()), int(ids.max())
     if low < 0 or high > 8 * len(ids):
         import pandas as pd
@@ -50,15 +54,16 @@ def number_integers(ids: Ints) -> tuple[Array, Ints]:
     used[ids] = True
     labels = np.flatnonzero(used)
     if len(labels) == high + 1 - low:
-        return labels, ids - low if low else ids
-    return labels, (np.cumsum(used) - 1)[ids]
+        return labels, np.subtract(ids, low, out=ids)
+    return labels, (np.cumsum(used) - 1).take(ids, out=ids, mode="clip")  # "raise" would copy
 
 
-def number_texts(cells: Array) -> tuple[Array, Ints]:
+def number_texts(cells: "pd.Series[str]") -> tuple[Array, Ints]:
     """The distinct labels, without the spaces around them, and each cell's position among them."""
     import pandas as pd
 
-    positions, spellings = pd.factorize(cells)
+    positions, found = pd.factorize(cells)
+    spellings = found.to_numpy(object)
     labels = [spelling.strip() for spelling in spellings.tolist()]
     if all(map(_WHOLE.fullmatch, labels)):  # NumPy, pandas and R write ids as 7.0 or 1e+05
         values = list(map(Decimal, labels))

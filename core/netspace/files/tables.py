@@ -100,12 +100,15 @@ class Table:
 
     def nodes(self, *columns: int) -> tuple[Array, Ints]:
         """The distinct labels in some columns, and for each column its cells' positions in them."""
-        given = [self._cells[column].to_numpy() for column in columns]
+        import pandas as pd
+
+        given = [self._cells[column] for column in columns]
         if all(ids.dtype == np.int64 for ids in given) and not cells.has_padded_number(self._data):
             labels, positions = cells.number_integers(np.concatenate(given))
             return labels, positions.reshape(len(columns), -1)
-        frame = self._cells if all(ids.dtype == object for ids in given) else self._texts
-        labels, positions = cells.number_texts(frame[list(columns)].to_numpy().ravel("F"))
+        if any(ids.dtype.kind != "O" for ids in given):
+            given = [self._texts[column] for column in columns]
+        labels, positions = cells.number_texts(pd.concat(given, ignore_index=True))
         for i, label in enumerate(labels.tolist()):
             if not label or "\n" in label:
                 place, row = divmod(int(np.argmax(positions == i)), len(self))
@@ -161,17 +164,14 @@ class Table:
     @cached_property
     def _cells(self) -> pd.DataFrame:
         """The columns in the types that the first rows suggest, which is many times faster."""
-        types = {column: _type(self.sample(column)) for column in range(self.width)}
-        if set(types.values()) != {object}:
-            with suppress(ValueError, OverflowError), np.errstate(invalid="ignore"):
-                return self._parse(types)
+        types = {column: it for column in range(self.width) if (it := _type(self.sample(column)))}
+        with suppress(ValueError, OverflowError), np.errstate(invalid="ignore"):
+            return self._parse(types)
         return self._texts
 
     @cached_property
     def _texts(self) -> pd.DataFrame:
-        frame = self._parse(object)
-        blank = frame[frame[0].to_numpy() == ""].eq("").all(axis=1)
-        return frame.drop(blank.index[blank]) if blank.any() else frame
+        return self._parse(object)
 
     def _parse(self, types: Any) -> pd.DataFrame:
         import pandas as pd
@@ -187,12 +187,16 @@ class Table:
                 dtype=types,
                 na_filter=False,
                 skipinitialspace=True,
+                low_memory=types is object or len(types) == self.width,  # or types vary by chunk
             )
         except pd.errors.ParserError as error:
             raise InputError(_explain(str(error), preamble.count("\n"))) from None
         if frame.iloc[:, spare:].ne("").any(axis=None):
             raise InputError(f"a row has more than the {spare} cells of the header: {_QUOTE}")
-        return frame
+        if frame[0].dtype.kind != "O":
+            return frame
+        blank = frame[frame[0].eq("")].eq("").all(axis=1)
+        return frame.drop(blank.index[blank]) if blank.any() else frame
 
     @property
     def _first_width(self) -> int:
@@ -213,9 +217,10 @@ def _explain(error: str, skipped_lines: int) -> str:
     return "a quote is never closed" if "EOF inside string" in error else error
 
 
-def _type(sample: list[str]) -> type:
+def _type(sample: list[str]) -> type | None:
+    """None for text, which pandas reads fastest when it is left to see that for itself."""
     if not sample or not all(cells.is_number(cell) and "," not in cell for cell in sample):
-        return object
+        return None
     return np.int64 if all(cell.lstrip("-").isdecimal() for cell in sample) else np.float64
 
 

@@ -47,12 +47,14 @@ def is_netzschleuder(file: ns.Source) -> bool:
 
 def _note_lookalikes(file: ns.Source, nodes: ns.Array) -> None:
     """A typo makes a new node. But p53 and P53 may be two, so only the user can merge them."""
-    seen: dict[str, str] = {}
-    for label in nodes.tolist() if nodes.dtype == object else ():
-        plain = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
-        if (twin := seen.setdefault(plain, label)) != label:
-            file.notes.append(f"{twin!r} and {label!r} are different nodes")
-            return
+    if nodes.dtype != object:
+        return
+    joined = unicodedata.normalize("NFKC", "\n".join(nodes.tolist())).casefold()
+    plain = [label.rstrip(".") for label in joined.split("\n")]
+    if len(set(plain)) < len(plain):
+        firsts: dict[str, int] = {}
+        i = next(i for i, label in enumerate(plain) if firsts.setdefault(label, i) != i)
+        file.notes.append(f"{nodes[firsts[plain[i]]]!r} and {nodes[i]!r} are different nodes")
 
 
 def _two_sided(
