@@ -106,6 +106,22 @@ def test_polynomial_orders(order, n, p, directed):
     assert np.allclose(ns.describe(graph, "POD", order=order, alpha=0.9), sum(terms) / n**2, atol=0)
 
 
+@pytest.mark.parametrize(
+    "graph",
+    [
+        nx.gnp_random_graph(120, 0.6, seed=0),  # the leading eigenvalue alone counts
+        nx.gnp_random_graph(120, 0.32, seed=0),  # the second is just too near
+        nx.barbell_graph(50, 0),
+        nx.complete_bipartite_graph(40, 50),
+        nx.disjoint_union(nx.complete_graph(45), nx.complete_graph(44)),
+    ],
+)
+def test_communicability_of_dense_graphs(graph):
+    entries = np.sort(scipy.linalg.expm(nx.to_numpy_array(graph))[np.triu_indices(len(graph))])
+    found = ns.describe(graph, "communicability")
+    assert found == pytest.approx(entries / entries.sum(), rel=1e-10, abs=1e-15)
+
+
 def test_communicability_does_not_overflow():
     assert (
         0 < ns.distance(nx.complete_graph(800), nx.gnp_random_graph(800, 0.95, seed=0), "CSE") < 1

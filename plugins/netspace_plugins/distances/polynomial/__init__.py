@@ -44,16 +44,16 @@ def _dense_sum(step: ns.Floats, order: int, *, symmetric: bool) -> ns.Floats:
     def times(a: ns.Floats, b: ns.Floats) -> ns.Floats:
         return a @ (b.T if symmetric else b)  # NumPy does a @ a.T in half the time
 
-    if order == 1:
-        return step
-    evens = np.zeros_like(step)
-    square = power = times(step, step)
-    for exponent in range(2, order, 2):
-        evens += power
-        if exponent + 2 <= order:
-            power = times(power, square)
-    total = step + evens + step @ evens
-    return total if order % 2 else total + power
+    if order < 3:
+        return step if order == 1 else step + times(step, step)
+    evens = square = power = times(step, step)
+    for _ in range(4, order, 2):
+        power = times(power, square)
+        evens = evens + power
+    total = step @ evens
+    total += evens
+    total += step
+    return total if order % 2 else total + times(power, square)
 
 
 @ns.hookimpl
