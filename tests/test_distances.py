@@ -6,6 +6,7 @@ import networkx as nx
 import numpy as np
 import pytest
 import scipy
+import threadpoolctl
 from hypothesis import given
 
 import netspace as ns
@@ -120,6 +121,17 @@ def test_communicability_of_dense_graphs(graph):
     entries = np.sort(scipy.linalg.expm(nx.to_numpy_array(graph))[np.triu_indices(len(graph))])
     found = ns.describe(graph, "communicability")
     assert found == pytest.approx(entries / entries.sum(), rel=1e-10, abs=1e-15)
+
+
+def test_two_graphs_described_side_by_side():
+    g, h = (ns.sample("gnk", n=300, k=3, index=index) for index in (0, 1))
+    with threadpoolctl.threadpool_limits(2):
+        at_once, threads = ns.distance(g, h, "DNB"), threadpoolctl.threadpool_info()
+        with pytest.raises(ns.Undefined, match="no cycle"):
+            ns.distance(g, nx.path_graph(300), "DNB")
+    assert {library["num_threads"] for library in threads} == {2}
+    in_turn = [ns.describe(graph, "nonbacktracking-cumulative") for graph in (g, h)]
+    assert at_once == pytest.approx(np.linalg.norm(in_turn[0] - in_turn[1]))
 
 
 def test_communicability_does_not_overflow():

@@ -104,3 +104,11 @@ def test_descriptors_are_sealed_and_never_pickled():
     assert unpack_descriptor(data, b"there") is None
     assert unpack_descriptor(data[:-1], b"here") is None
     assert pack_descriptor(np.array([{}]), b"here") is None
+
+
+@pytest.mark.parametrize("n", [1, 2, 33, 64, 65])
+def test_components_are_numbered_by_their_first_node(n):
+    for graph in (nx.path_graph(n), nx.gnp_random_graph(n, 0.02, seed=n, directed=True)):
+        parts = sorted(nx.connected_components(graph.to_undirected()), key=min)
+        expected = [next(i for i, it in enumerate(parts) if node in it) for node in range(n)]
+        assert ns.as_graph(graph).components.tolist() == expected

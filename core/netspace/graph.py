@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 INTEGER_LABELS = b"i"
 """Starts the bytes of integer labels other than 0..n-1. The other forms are JSON."""
+_FEW_NODES = 64
+"""Up to this size, squaring a matrix finds the components before SciPy has checked its input."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -130,6 +132,13 @@ class Graph:
     @cached_property
     def components(self) -> Ints:
         """Each node's (weakly) connected component, numbered from 0."""
+        if 0 < self.n <= _FEW_NODES:
+            reach = np.eye(self.n, dtype=np.float32)
+            reach[self.ends] = reach[self.ends[::-1]] = 1
+            for _ in range(self.n.bit_length()):
+                reach = np.sign(reach @ reach)
+            firsts = reach.argmax(axis=1)
+            return read_only(((firsts == np.arange(self.n)).cumsum() - 1)[firsts])
         found = scipy.sparse.csgraph.connected_components(self._arcs(), directed=False)[1]
         return read_only(found.astype(np.int64))
 

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from netspace.arrays import Array, Floats, Ints
 from netspace.errors import Failed, Undefined
+from netspace.evaluation import threads
 from netspace.evaluation.subjects import Subject
 from netspace.outcomes import Estimate, Gap
 from netspace.plugins.kinds import MATCHERS, matched_length
@@ -39,7 +41,11 @@ def measure_pair(measure: Measure, a: Subject, b: Subject, limit: int) -> float 
         return gap
     if (a.graph.weighted or b.graph.weighted) and _weights_alone_differ(measure, a, b):
         return _ONLY_WEIGHTS_DIFFER
-    return _value(measure, measure.distance, a, b)
+    mid_sized = a.graph.n in threads.SIZES and b.graph.n in threads.SIZES
+    if mid_sized and measure.distance.order > 1 and a is not b and not measure.foreign:
+        with threads.shared_threads() as both:
+            return _value(measure, measure.distance, a, b, both)
+    return _value(measure, measure.distance, a, b, threads.in_turn)
 
 
 def _hides_weights(measure: Measure, subject: Subject) -> bool:
@@ -60,13 +66,14 @@ def _weights_alone_differ(measure: Measure, a: Subject, b: Subject) -> bool:
     return first.shape != second.shape or not np.allclose(first, second, rtol=1e-12, atol=1e-12)
 
 
-def _value(measure: Measure, seen_by: Distance, a: Subject, b: Subject) -> float | Gap:
+def _value(
+    measure: Measure, seen_by: Distance, a: Subject, b: Subject, both: threads.Both
+) -> float | Gap:
     """Parts see the graphs as the whole distance does."""
     if step := measure.step:
-        first = a.describe(step, a.view(seen_by))
-        inputs = [first, first if isinstance(first, Gap) else b.describe(step, b.view(seen_by))]
+        inputs = both(*(partial(it.describe, step, it.view(seen_by)) for it in (a, b)))
     else:
-        inputs = [_value(part, seen_by, a, b) for part in measure.parts]
+        inputs = [_value(part, seen_by, a, b, both) for part in measure.parts]
     for each in inputs:
         if isinstance(each, Gap):
             return each

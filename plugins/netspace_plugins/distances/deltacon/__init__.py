@@ -42,7 +42,7 @@ def matusita(a: ns.Array, b: ns.Array) -> Any:
         raise ns.Undefined("a descriptor has negative entries, which have no square root")
     gap = np.sqrt(b)
     gap -= np.sqrt(a)
-    return np.sqrt(np.vecdot(gap, gap))
+    return np.sqrt(np.einsum("...i,...i", gap, gap))
 
 
 @ns.descriptor("grouped-affinities", kind="grouped-affinities")

@@ -23,7 +23,9 @@ def _difference(a: ns.Array, b: ns.Array) -> ns.Array:
 def euclidean(a: ns.Array, b: ns.Array, weights: ns.Floats | None = None) -> Any:
     """The root of the summed squared differences: the Frobenius norm, or the L² distance."""
     gap = _difference(a, b)
-    return np.sqrt(np.vecdot(gap, gap if weights is None else gap * weights).real)
+    # BLAS would wake NumPy's threads for this, and they would then starve SciPy's.
+    squares = np.einsum("...i,...i", gap.conj(), gap if weights is None else gap * weights)
+    return np.sqrt(squares.real)
 
 
 @ns.metric("manhattan", kinds=_KINDS, broadcasts=True)
