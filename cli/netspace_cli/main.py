@@ -1,5 +1,6 @@
 """The entry point: the list of commands, and how errors become one line and an exit status."""
 
+import gc
 import io
 import logging
 import sys
@@ -74,4 +75,7 @@ def _refuse(message: str, status: int) -> int:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console's own encoding may lack a node's name
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    sys.exit(run())
+    gc.set_threshold(10_000)  # the default spends a fifth of the start-up on finding no garbage
+    status = run()
+    gc.freeze()  # and as much again at exit
+    sys.exit(status)

@@ -138,9 +138,10 @@ class Graph:
             for _ in range(self.n.bit_length()):
                 reach = np.sign(reach @ reach)
             firsts = reach.argmax(axis=1)
-            return read_only(((firsts == np.arange(self.n)).cumsum() - 1)[firsts])
-        found = scipy.sparse.csgraph.connected_components(self._arcs(), directed=False)[1]
-        return read_only(found.astype(np.int64))
+            found = np.cumsum(firsts == np.arange(self.n))[firsts] - 1
+        else:
+            found = scipy.sparse.csgraph.connected_components(self._arcs(), directed=False)[1]
+        return read_only(np.asarray(found, dtype=np.int64))
 
     @property
     def connected(self) -> bool:

@@ -6,7 +6,7 @@ import logging
 import os
 import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,6 +19,8 @@ RETRY_VARIABLE, RETRY_SECONDS = "NETSPACE_RETRY_SECONDS", 300
 
 _PASSING_STATES = ("08", "57P", "40001", "40P01", "53300")
 """Postgres: lost connection, shutdown, serialisation, deadlock, too many connections."""
+_TRUST_INDEXES = "SET LOCAL random_page_cost = 1.1"
+"""The default, made for spinning disks, has Postgres scan every pairing to find one series."""
 _SQLITE_PAGE = 512
 _KEEP_ALIVE = {
     "connect_timeout": "10",
@@ -54,26 +56,38 @@ class Database:
 
     def read(self, work: Callable[[sa.Connection], T]) -> T:
         """Run `work` in a transaction. It may be run again, so it must be repeatable."""
-        return self._retrying(work, "BEGIN")
+        return self._retrying(work, _TRUST_INDEXES if self.is_postgres else "BEGIN")
 
     def write(self, work: Callable[[sa.Connection], T]) -> T:
         """Like `read`. SQLite takes its write lock first, as it cannot wait for it later."""
-        return self._retrying(work, "BEGIN IMMEDIATE")
+        return self._retrying(work, None if self.is_postgres else "BEGIN IMMEDIATE")
 
     def rows(self, query: sa.Executable) -> list[Any]:
         return self.read(lambda connection: list(connection.execute(query)))
+
+    def tuples(self, query: sa.Executable) -> Sequence[Any]:
+        """Rows of plain numbers and text as the driver gives them, in a third of the time."""
+
+        def fetch(connection: sa.Connection) -> Sequence[Any]:
+            with connection.execute(query) as result:
+                try:
+                    return result.cursor.fetchall()
+                except sqlite3.Error as error:  # SQLite reads only as rows are asked for
+                    raise sa.exc.DBAPIError(None, None, error) from None
+
+        return self.read(fetch)
 
     def outside_transaction(self, statement: str) -> None:
         """Run one of the SQLite statements that no transaction may hold."""
         self._retrying(lambda _: None, statement)
 
-    def _retrying(self, work: Callable[[sa.Connection], T], begin: str) -> T:
+    def _retrying(self, work: Callable[[sa.Connection], T], begin: str | None) -> T:
         deadline, pause = None, 0.1
         while True:
             try:
                 with self.engine.begin() as connection:
                     self._reached = True
-                    if not self.is_postgres:
+                    if begin:
                         connection.exec_driver_sql(begin)
                     return work(connection)
             except sa.exc.DBAPIError as error:

@@ -133,7 +133,7 @@ class Selection:
         )
         if self.run is not None:
             query = query.where(results.c.run_id == self.run)
-        return self.database.read(lambda connection: connection.execute(query).all())
+        return self.database.tuples(query)
 
     def _cells(self, series: Series, numbers: range) -> Floats:
         """A row for each pair and a column for each distance, as `Tally` takes them."""

@@ -40,8 +40,7 @@ def _scramble(x: ns.Array) -> ns.Array:
     """SplitMix64's finaliser. Six numbers fit no integer, but their hash does."""
     x = (x ^ x >> 30) * np.uint64(0xBF58476D1CE4E5B9)
     x = (x ^ x >> 27) * np.uint64(0x94D049BB133111EB)
-    x ^= x >> 31
-    return x
+    return np.asarray(x ^ x >> 31)
 
 
 @ns.hookimpl

@@ -11,8 +11,6 @@ Source: Donnat and Holmes, Ann. Appl. Stat. 12, 971 (2018); Hartle et al. (2020)
 
 from typing import Annotated
 
-import numpy as np
-
 import netspace as ns
 
 _SPARSE_DENSITY = 0.025

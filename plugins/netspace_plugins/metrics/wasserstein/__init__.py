@@ -1,6 +1,7 @@
 """The earth mover's distance between clouds of points."""
 
 import numpy as np
+import scipy
 
 import netspace as ns
 
@@ -11,11 +12,13 @@ def wasserstein(a: ns.Array, b: ns.Array) -> float:
 
     Points are complex numbers, or rows of coordinates.
     """
-    import ot
-
     costs = np.abs(a[:, None] - b[None, :])
     if costs.ndim == 3:
         costs = np.linalg.norm(costs, axis=-1)
+    if len(a) == len(b):  # an assignment, which spares the slow import of POT
+        return float(costs[scipy.optimize.linear_sum_assignment(costs)].mean())
+    import ot
+
     # Whole-number masses make the two totals exactly equal.
     supply, demand = np.full(len(a), float(len(b))), np.full(len(b), float(len(a)))
     _, log = ot.emd(
