@@ -75,9 +75,3 @@ def _routers() -> Row:
     note = f"{statuses.count('ok')} of {len(statuses)} have a value, {done.memory}"
     pair = "routers, 22,963 nodes, and a copy with 10% of its edges moved"
     return Row("compare --approximate", pair, "CLI", done.seconds, note=note)
-
-
-if __name__ == "__main__":
-    for row in rows():
-        peer = f" against {row.peer_seconds:.3g} s" if row.peer_seconds else ""
-        print(f"{row.what}, {row.input}: {row.seconds:.3g} s{peer}, {row.note}")

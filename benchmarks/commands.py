@@ -14,11 +14,14 @@ LINEAR = "JAC,HAM,FRO,DJS,DKS,OND,NMI"
 
 
 def rows() -> Iterator[Row]:
-    for name, graph in zip(("a.txt", "b.txt"), sampled("ws", n=30, k=4, p=0.2), strict=True):
-        np.savetxt(name, np.transpose(graph.ends), "%d")
-    for line in ("--help", "plugins list", "compare a.txt b.txt"):
-        best = min(cli(*line.split()).seconds for _ in range(5))
-        yield Row(f"`{line}`", "n=30" * ("compare" in line), "CLI", best)
+    small = as_files(sampled("ws", n=30, k=4, p=0.2))
+    lines = {("--help",): "", ("plugins", "list"): "", ("compare", *small): "ws n=30"}
+    if DATA.exists():
+        real = [DATA / "networks" / name for name in ("karate.gml", "got-edges.csv")]
+        lines["compare", *real] = "GML of 34 nodes, CSV of 107"
+    for line, name in lines.items():
+        best = min(cli(*line).seconds for _ in range(5))
+        yield Row(f"`{line[0] if name else ' '.join(line)}`", name, "CLI", best)
 
     for n in (100_000, 1_000_000):
         pair = sampled("gnk", n=n, k=10)
@@ -48,13 +51,8 @@ def _real() -> Iterator[Row]:
     # A call that netrd refuses, as for unequal sizes, is counted as free.
     each = [sum(filter(None, it.values())) for it in netrd_seconds(picks, ALL, one_core=False)]
     theirs, peer = float(np.mean(each)) * len(pairs), "netrd, from 30 pairs"
-    ours = timed(
-        lambda: (
-            [ns.pairwise(graphs, label, nodes="union") for label in ALL if label != "REP"]
-            + [ns.pairwise(graphs, "REP", undefined="empty")]
-        ),
-        0,
-    )
+    each_matrix = partial(ns.pairwise, graphs, nodes="union", undefined="empty")
+    ours = timed(lambda: list(map(each_matrix, ALL)), 0)
     yield Row("pairwise, all 20", "MUTAG, 188 graphs", "Python", ours, peer, theirs)
     options = "--nodes", "union", "--undefined", "empty", "--format", "csv"
     ours = sum(cli("matrix", folder, "-d", label, *options).seconds for label in ALL)

@@ -21,7 +21,7 @@ def rows() -> Iterator[Row]:
             bare = lapack.seconds(lapack.CALLS[label], pair) if label in lapack.CALLS else None
             yield Row(label, "n=5,000, heavy-tailed", "Python", ours, "LAPACK" * bool(bare), bare)
     bare = lapack.seconds(lapack.ALL_18, pair)
-    for kind in pairs.keys() - {"heavy-tailed"}:
+    for kind in sorted(pairs.keys() - {"heavy-tailed"}):
         command = cli("compare", *as_files(pairs[kind]), "-d", ",".join(WITHOUT_NB))
         yield Row(
             "The 18", f"n≈5,000, {kind}", "CLI", command.seconds, "LAPACK", bare, command.memory

@@ -21,15 +21,13 @@ def _sweep(*options: object) -> tuple[float, pd.DataFrame]:
     return finished.seconds, pd.read_csv(io.StringIO(finished.output))
 
 
-def rows(share: float = 1.0) -> Iterator[Row]:
-    """A `share` below 1 runs that part of the fixed count, and scales its time up."""
+def rows() -> Iterator[Row]:
     seconds, summary = _sweep("--design", "pooled", "--precision", PRECISION)
     worst = (summary["sem"] / summary["mean"]).max()
     if worst > PRECISION:
         raise RuntimeError(f"the largest error is {worst:.2%}, so the times would not compare")
     # The rival is given the smallest count that would do, which only hindsight knows.
     fixed = math.ceil(((summary["sd"] / summary["mean"]).max() / PRECISION) ** 2)
-    timed = math.ceil(share * fixed)
     note = f"{summary['pairs'].min():,} to {summary['pairs'].max():,} pairs, worst {worst:.2%}"
     yield Row(
         f"a {PRECISION:.0%} standard error on all 20 distances",
@@ -37,10 +35,6 @@ def rows(share: float = 1.0) -> Iterator[Row]:
         "CLI, one core, pooled with --precision",
         seconds,
         f"netspace with {fixed:,} independent pairs",
-        _sweep("--pairs", timed)[0] * fixed / timed,
-        note + (f"; the rival's time is scaled from {timed:,} pairs" if timed < fixed else ""),
+        _sweep("--pairs", fixed)[0],
+        note,
     )
-
-
-if __name__ == "__main__":
-    print(*rows(), sep="\n")

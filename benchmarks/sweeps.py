@@ -32,13 +32,15 @@ def rows() -> Iterator[Row]:
         note=f"{10_000 / ours:,.0f} pairs/s",
     )
 
-    one, two = (command(name, 60, "--jobs", jobs).seconds for jobs in (1, 2))
-    yield Row("sweep, all 20, 2 workers", f"{name}, 60 pairs", "CLI", two, "1 worker", one)
-    ns.sweep("ws", **WS, pairs=2)  # so that both of the next find their workers started
-    unstored, stored = (
-        timed(partial(ns.sweep, "ws", **WS, pairs=40, db=db)) for db in (None, next(stores))
-    )
-    yield Row("sweep, all 20, stored", f"{name}, 40 pairs", "Python", stored, "unstored", unstored)
+    one, two = (command(name, 100, "--jobs", jobs).seconds for jobs in (1, 2))
+    yield Row("sweep, all 20, 2 workers", f"{name}, 100 pairs", "CLI", two, "1 worker", one)
+    ns.sweep("ws", **WS, pairs=2)  # so that all of the next find their workers started
+    turns = [  # short ones, so that a slow minute of the machine's falls on both
+        [timed(partial(ns.sweep, "ws", **WS, pairs=20, db=db)) for db in (None, next(stores))]
+        for _ in range(4)
+    ]
+    unstored, stored = map(min, zip(*turns, strict=True))
+    yield Row("sweep, all 20, stored", f"{name}, 20 pairs", "Python", stored, "unstored", unstored)
 
     for point, pairs, distances in (
         ("ws n=30 k=4 p=0.1", 2000, "paper"),

@@ -29,8 +29,3 @@ def _rows_of(title: str, path: Path) -> Iterator[Row]:
         yield Row(what, title, "CLI", done.seconds, note=done.memory)
         done = run(sys.executable, "-c", _SCRIPT, path, figure)
         yield Row(what, title, "Python", done.seconds, note=done.memory)
-
-
-if __name__ == "__main__":
-    for row in rows():
-        print(f"{row.input}, {row.interface}: {row.seconds:.1f} s, {row.note}")

@@ -17,13 +17,13 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
 
 
-@pytest.mark.parametrize(
-    "page", ["README.md", *(f"docs/{it}.md" for it in ("sweeps", "comparing", "store", "plugins"))]
-)
+RUN = "sweeps comparing store plugins maps temporal between null-models approximations"
+
+
+@pytest.mark.parametrize("page", ["README.md", *(f"docs/{it}.md" for it in RUN.split())])
 def test_python_examples_run(page):
     assert blocks(page, "python")
-    for block in blocks(page, "python"):
-        exec(block, {})
+    exec("\n".join(blocks(page, "python")), {})
     for query in blocks(page, "sql"):
         assert sorted((p, pairs) for p, _, _, pairs in sql("lab.db", query)) == [
             (0.01, 8),

@@ -34,6 +34,7 @@ from .graph import Graph as Graph
 from .inference.between import between as between
 from .inference.null import against_null as against_null
 from .outcomes import Estimate as Estimate
+from .plots.between import plot_between as plot_between
 from .plots.sweeps import plot as plot
 from .plugins.hooks import hookimpl as hookimpl
 from .plugins.kinds import Density as Density

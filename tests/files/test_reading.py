@@ -188,6 +188,32 @@ def test_archives_give_natural_names_without_clutter(tmp_path):
         ns.read(tmp_path / "days.zip")
 
 
+def test_a_netzschleuder_download_is_one_graph_with_its_isolated_nodes(tmp_path):
+    (tmp_path / "edges.csv").write_text("# source, target, weight\n0,1,2\n1,3,5\n")
+    (tmp_path / "nodes.csv").write_text("# index, name\n0,a\n1,b\n2,c\n3,d\n")
+    (tmp_path / "gprops.csv").write_text("# prop_name, value\nname,toy\n")
+    assert ns.read(tmp_path) == ns.Graph.from_edges(4, [0, 1], [1, 3], [2, 5])
+
+
+def test_a_konect_download_is_one_graph(tmp_path):
+    (tmp_path / "out.toy").write_text("% sym unweighted\n1 2\n2 3\n")
+    (tmp_path / "meta.toy").write_text("name: Toy\n")
+    (tmp_path / "ent.toy.name").write_text("Al\nBo\nCy\n")
+    assert ns.read(tmp_path) == ns.Graph.from_edges([1, 2, 3], [0, 1], [1, 2])
+
+
+def test_pajek_matrices(read):
+    one_mode = read("*Vertices 3\n*Matrix\n0 2 0\n2 0 1\n0 1 0\n")
+    assert one_mode == ns.Graph.from_edges([1, 2, 3], [0, 1], [1, 2], [2, 1])
+    assert read("*Vertices 3 1\n*Matrix\n1 1\n") == ns.Graph.from_edges([1, 2, 3], [0, 0], [1, 2])
+
+
+def test_labels_keep_their_spelling_where_later_rows_look_like_numbers(read):
+    rows = "".join(f"{i:07},{i + 1:07}\n" for i in range(300_000))  # more than pandas' chunk
+    graph = read("from,to\nAl,Bo\n" + rows)
+    assert (graph.n, graph.labels[0], graph.labels[-3]) == (300_003, "0000000", "0300000")
+
+
 def test_graph6_and_stacks(tmp_path):
     graphs = [nx.gnp_random_graph(70, 0.2, seed) for seed in range(3)]
     (tmp_path / "a.g6").write_bytes(b"".join(map(nx.to_graph6_bytes, graphs)))
