@@ -8,7 +8,7 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TextIO
 
 from netspace.output import write_csv
 
@@ -28,17 +28,19 @@ def _harmless(text: str) -> str:
 def notice(message: str) -> None:
     from netspace.notation import redact
 
-    print(_harmless(redact(message)), file=sys.stderr)
+    with _while_read(sys.stderr):
+        print(_harmless(redact(message)), file=sys.stderr)
 
 
 @contextmanager
-def _while_read() -> Iterator[None]:
+def _while_read(stream: TextIO | None = None) -> Iterator[None]:
     """A reader that has seen enough, such as `head`, is no reason to stop or to complain."""
+    stream = stream or sys.stdout
     try:
         yield
-        sys.stdout.flush()
+        stream.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 @_while_read()

@@ -134,7 +134,8 @@ class Pool:
         try:
             return self.backend.is_death(future.exception())
         except CancelledError:
-            raise NetspaceError("the executor was shut down: what was stored is kept") from None
+            problem = "the executor or scheduler was lost: what was stored is kept"
+            raise NetspaceError(problem) from None
 
     def _result(self, future: Future[Any], call: Call) -> Any:
         """One death fails every call in flight, so each is run again alone to see which it was."""
