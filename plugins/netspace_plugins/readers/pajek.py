@@ -25,8 +25,9 @@ class _Network:
     entries: list[float] = field(default_factory=list)
 
     def node(self, word: str) -> int:
-        ns.require(1 <= int(word) <= self.n, f"there is no vertex {word}")
-        return int(word) - 1
+        if 0 <= (position := int(word) - 1) < self.n:
+            return position
+        raise ns.InputError(f"there is no vertex {word}")
 
     def add(self, section: str, words: list[str]) -> None:
         arcs = section.startswith("*arcs")
@@ -69,7 +70,11 @@ def read(file: ns.Source, options: ns.ReadOptions) -> list[ns.Graph]:
 def _lines(text: str) -> Iterator[tuple[int, str, list[str]]]:
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if line and not line.startswith("%"):
-            yield number, line, [quoted or bare for quoted, bare in _WORD.findall(line)]
+            yield number, line, _words(line)
+
+
+def _words(line: str) -> list[str]:
+    return [quoted or bare for quoted, bare in _WORD.findall(line)] if '"' in line else line.split()
 
 
 def _build(file: ns.Source, network: _Network) -> ns.Graph:
