@@ -50,7 +50,7 @@ def _long_lists() -> Iterator[Row]:
                 path, sep="\t", header=False, index=False
             )
         theirs = sum(timed(partial(pd.read_csv, it, sep="\t", header=None), 1) for it in paths)
-        ours = timed(partial(ns.distance, *paths, "JAC", nodes="union"), 3)
+        ours = timed(partial(ns.distance, *paths, "JAC", nodes="union"), 10)  # as many goes
         name = f"2 lists of {edges:,} edges{', text labels' * bool(prefix)}"
         note = f"{ours / smaller:.1f}× the time of a tenth" if smaller and not prefix else ""
         yield Row("read, then JAC", name, "Python", ours, "pandas, parsing only", theirs, note)
