@@ -22,7 +22,8 @@ def read(file: ns.Source, options: ns.ReadOptions) -> ns.Graph:
         raise ns.InputError(f"line {line}: {stray[0]!r} is no part of a number")
     banner = " ".join(["%%MatrixMarket", *kind]).replace("integer", "real")
     try:
-        matrix = scipy.io.mmread(io.BytesIO(f"{banner}\n{layout[2]}{body}\n".encode()))
+        stream = io.BytesIO(f"{banner}\n{layout[2]}{body}\n".encode())
+        matrix = scipy.io.mmread(stream, spmatrix=False)
     except ValueError as error:
         raise ns.InputError(f"it is truncated or malformed: {error}") from None
     return ns.from_matrix(
