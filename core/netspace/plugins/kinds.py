@@ -17,10 +17,6 @@ from netspace.graph import Graph
 
 Matched = tuple[Sequence[Array], Floats | None]
 
-ARRAY_KINDS = ("vector", "sequence", "matrix", "histogram")
-"""Kinds whose metrics are called as `metric(a, b)`."""
-WEIGHTED_KINDS = ("density", "edges")
-"""Kinds whose metrics are called as `metric(a, b, weights)`."""
 ALIGNED_KINDS = ("matrix", "edges")
 
 
