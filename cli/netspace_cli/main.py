@@ -76,7 +76,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console's own encoding may lack a node's name
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     logging.getLogger("distributed.client").disabled = True  # it logs tracebacks of what it raises
-    gc.set_threshold(10_000)  # the default spends a fifth of the start-up on finding no garbage
+    gc.set_threshold(10_000)  # by default, imports set off full collections that find nothing
     status = run()
-    gc.freeze()  # and as much again at exit
+    gc.freeze()  # and so does the exit
     sys.exit(status)

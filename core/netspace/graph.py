@@ -217,7 +217,7 @@ class Graph:
             for start in range(0, self.m, CACHE_ENTRIES):
                 part = slice(start, start + CACHE_ENTRIES)
                 sources, targets = np.divmod(self.codes[part], self.n)
-                codes[part] = places[sources] * other.n + places[targets]
+                codes[part] = _encode(places[sources], places[targets], other.n, True)
             return replace(self, labels=ordered, codes=codes)
         sources, targets = (places[end] for end in self.ends)
         kept = (sources >= 0) & (targets >= 0)

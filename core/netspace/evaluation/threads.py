@@ -12,6 +12,8 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+from netspace.outcomes import Gap
+
 Work = Callable[[], Any]
 Both = Callable[[Work, Work], list[Any]]
 
@@ -20,7 +22,9 @@ SIZES = range(250, 2_500)
 
 
 def in_turn(first: Work, second: Work) -> list[Any]:
-    return [first(), second()]
+    """A gap in the first decides the pair, so the second is then spared."""
+    found = first()
+    return [found, found if isinstance(found, Gap) else second()]
 
 
 @contextmanager

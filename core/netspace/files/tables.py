@@ -96,7 +96,7 @@ class Table:
 
     def texts(self, column: int) -> Array:
         """A column as strings, without the spaces around them."""
-        return np.array([cell.strip() for cell in self._texts[column].tolist()], dtype=object)
+        return np.array([cell.strip() for cell in self._as_text(column).tolist()], dtype=object)
 
     def nodes(self, *columns: int) -> tuple[Array, Ints]:
         """The distinct labels in some columns, and for each column its cells' positions in them."""
@@ -106,9 +106,8 @@ class Table:
         if all(ids.dtype == np.int64 for ids in given) and not cells.has_padded_number(self._data):
             labels, positions = cells.number_integers(np.concatenate(given))
             return labels, positions.reshape(len(columns), -1)
-        if any(ids.dtype.kind != "O" for ids in given):
-            given = [self._texts[column] for column in columns]
-        labels, positions = cells.number_texts(pd.concat(given, ignore_index=True))
+        spellings = pd.concat(map(self._as_text, columns), ignore_index=True)
+        labels, positions = cells.number_texts(spellings)
         for i, label in enumerate(labels.tolist()):
             if not label or "\n" in label:
                 place, row = divmod(int(np.argmax(positions == i)), len(self))
@@ -142,6 +141,11 @@ class Table:
         text = self._texts[column].iloc[row].strip()
         cell = repr(text[:40]) if text else "the empty cell"
         return InputError(f"line {line}, column {column + 1}: {cell} {problem}")
+
+    def _as_text(self, column: int) -> pd.Series[str]:
+        """Only a column that was taken for something else needs the file parsed again."""
+        parsed = self._cells[column]
+        return parsed if parsed.dtype.kind == "O" else self._texts[column]
 
     def _line(self, row: int) -> re.Match[str]:
         filled = re.compile(rf'(?m)^.*?[^\s"{re.escape(self.delimiter)}].*')

@@ -18,11 +18,7 @@ from netspace.errors import Failed
 from netspace.evaluation.subjects import Described
 from netspace.evaluation.tasks import Answer
 from netspace.graph import Graph
-from netspace.packing import (
-    pack_descriptor,
-    unpack_descriptor,
-    unpack_graph,
-)
+from netspace.packing import pack_descriptor, unpack_descriptor, unpack_graph
 from netspace.plugins.loading import installed_catalog
 from netspace.plugins.measures import Measure
 from netspace.plugins.points import Point
