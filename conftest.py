@@ -1,6 +1,7 @@
 """The names that docstring examples use."""
 
 import networkx
+import numpy
 import pytest
 
 import netspace
@@ -8,4 +9,4 @@ import netspace
 
 @pytest.fixture(autouse=True)
 def _doctest_names(doctest_namespace):
-    doctest_namespace.update(ns=netspace, nx=networkx)
+    doctest_namespace.update(ns=netspace, nx=networkx, np=numpy)

@@ -13,9 +13,9 @@ from harness import Row, cli, timed
 from inputs import as_files, kinds, netrd_seconds
 
 import netspace as ns
-from netspace.plugins.selection import select
+from netspace.plugins.selection import resolve_distances
 
-LABELS = [measure.label for measure in select("all")]
+LABELS = [measure.label for measure in resolve_distances("all")]
 
 
 def rows() -> Iterator[Row]:

@@ -13,9 +13,8 @@ import numpy as np
 import pandas as pd
 
 import netspace as ns
-from netspace.store.tally import Tally
-from netspace.sweeps.plan import Plan
-from netspace.sweeps.precision import pairs_needed
+from netspace.api.sweep import SweepPlan, pairs_needed
+from netspace.store.summary import RunningSummary
 
 Model = tuple[str, dict[str, Any]]
 Lines = Iterator[dict[str, Any]]
@@ -47,7 +46,7 @@ def coverage(trials: int, db: str | None) -> Lines:
             name, **parameters, design="pooled", pairs=POPULATION_PAIRS, raw=True, db=db, jobs=0
         ).pivot(index="pair", columns="distance", values="value")
         for title, options in SWEEPS.items():
-            plan = Plan.of(name, parameters, **options)
+            plan = SweepPlan(name, **parameters, **options)
             covered, reached = {}, {}
             for label, values in population.items():
                 blocks = values.to_numpy().reshape(-1, plan.design.block)
@@ -60,9 +59,9 @@ def coverage(trials: int, db: str | None) -> Lines:
             yield line | {"precision reached": _spread(reached, min) if plan.precision else ""}
 
 
-def _sweeps(plan: Plan, blocks: ns.Floats, rng: np.random.Generator) -> pd.DataFrame:
+def _sweeps(plan: SweepPlan, blocks: ns.Floats, rng: np.random.Generator) -> pd.DataFrame:
     """A summary row for each trial, by the sweep's own rule and statistics."""
-    tally, size = Tally(TRIALS_AT_ONCE), plan.design.block
+    tally, size = RunningSummary(TRIALS_AT_ONCE), plan.design.block
 
     def add(counts: ns.Ints) -> pd.DataFrame:
         if counts.any():

@@ -15,7 +15,7 @@ from typing import Any
 
 import psutil
 
-from netspace.workers.inside import ONE_THREAD
+from netspace.engine.worker import ONE_THREAD
 
 HERE = Path(__file__).parent
 DATA = Path(os.environ.get("NETSPACE_DATA", HERE.parents[1] / "shared" / "data"))

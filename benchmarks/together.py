@@ -9,9 +9,9 @@ from inputs import as_files, netrd_seconds, sampled
 from threadpoolctl import threadpool_limits
 
 import netspace as ns
-from netspace.plugins.selection import select
+from netspace.plugins.selection import resolve_distances
 
-ALL = [measure.label for measure in select("paper")]
+ALL = [measure.label for measure in resolve_distances("paper")]
 WITHOUT_NB = [label for label in ALL if label not in ("NBD", "DNB")]
 
 

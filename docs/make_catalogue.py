@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from netspace.plugins.listing import doc_of, option_text, traits
-from netspace.plugins.loading import installed_catalog
-from netspace.plugins.selection import select_one
+from netspace.api.plugins import doc_of, option_text, traits
+from netspace.plugins.registry import installed_registry
+from netspace.plugins.selection import resolve_distance
 
 PAGE = Path(__file__).with_name("catalogue.md")
 INTRODUCTION = """\
@@ -19,8 +19,8 @@ first 20 distances are its Table I.
 """
 
 
-def _section(catalog, heading, part, facts):
-    paragraphs = [it for it in doc_of(catalog, part).split("\n\n") if not it.startswith(">>>")]
+def _section(registry, heading, part, facts):
+    paragraphs = [it for it in doc_of(registry, part).split("\n\n") if not it.startswith(">>>")]
     lines = [f"- {name}: {', '.join(values)}" for name, values in facts.items() if values]
     return "\n\n".join([f"### {heading}", *paragraphs, "\n".join(lines)]) + "\n"
 
@@ -30,18 +30,20 @@ def _options(options):
 
 
 def catalogue():
-    catalog = installed_catalog()
+    registry = installed_registry()
     distances, ensembles = (
-        [part for part in catalog.all(kind) if catalog.owners[part].built_in]
+        [part for part in registry.all(kind) if registry.owners[part].built_in]
         for kind in ("distance", "ensemble")
     )
     sections = [INTRODUCTION, "## Distances\n"]
     for it in distances:
-        facts = {"Traits": traits(it), "Options": _options(select_one(it).declared)}
-        sections.append(_section(catalog, f"{it.label}: `{it.name}`", it, facts))
+        facts = {"Traits": traits(it), "Options": _options(resolve_distance(it).declared)}
+        sections.append(_section(registry, f"{it.label}: `{it.name}`", it, facts))
     sections.append("## Ensembles\n")
     for it in ensembles:
-        sections.append(_section(catalog, f"`{it.name}`", it, {"Parameters": _options(it.options)}))
+        sections.append(
+            _section(registry, f"`{it.name}`", it, {"Parameters": _options(it.options)})
+        )
     return "\n".join(sections)
 
 

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from netspace_cli.main import run
+from postgres_server import programs, running_server
 
 settings.register_profile(
     "seeded",
@@ -82,3 +83,19 @@ def install(tmp_path, monkeypatch):
         return str(info.parent)
 
     return write
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not programs():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Postgres is not installed")
+    with running_server() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def db(request, tmp_path):
+    """The address of an empty store."""
+    if request.param == "sqlite":
+        return str(tmp_path / "a store?.db")
+    return request.getfixturevalue("postgres").new_database()

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from netspace.errors import InputError, NetspaceError, TooLarge, Undefined
+import netspace as ns
 from netspace_cli.printing import notice
 
 _COMMANDS = "sweep results plot graphs compare matrix temporal between scorecard reproduce"
@@ -55,8 +55,8 @@ def run(arguments: list[str] | None = None) -> int:
         status = 130
     except typer.TyperException as error:
         status = _refuse(getattr(error, "format_message", error.__str__)(), 2)
-    except NetspaceError as error:
-        bad_input = isinstance(error, InputError | Undefined | TooLarge)
+    except ns.NetspaceError as error:
+        bad_input = isinstance(error, ns.InputError | ns.Undefined | ns.TooLarge)
         status = _refuse(str(error), 2 if bad_input else 1)
     except OSError as error:
         status = _refuse(str(error), 1)

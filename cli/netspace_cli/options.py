@@ -10,32 +10,32 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from typer import Argument, Option
 
-from netspace.errors import require
-from netspace.output import FIGURE_FORMATS, check_writable
+import netspace as ns
 from netspace_cli.printing import Format
 
 STORE_VARIABLE, DEFAULT_STORE = "NETSPACE_DB", "netspace.db"
+
+PLUGINS_VARIABLE = "NETSPACE_PLUGINS"
 
 T = TypeVar("T")
 
 
 def _figure(path: Path | None) -> Path | None:
     if path:
-        check_writable(path, FIGURE_FORMATS)
+        ns.check_output(path, (".png", ".svg", ".pdf"))
     return path
 
 
 def _writable(path: Path | None) -> Path | None:
     if path:
-        check_writable(path)
+        ns.check_output(path)
     return path
 
 
 def _load_plugins(files: list[Path] | None) -> list[Path] | None:
     if files:
-        from netspace.plugins.loading import add_loose_files
-
-        add_loose_files(files)
+        known = os.environ.get(PLUGINS_VARIABLE, "")
+        os.environ[PLUGINS_VARIABLE] = os.pathsep.join([known, *map(str, files)])
     return files
 
 
@@ -111,9 +111,15 @@ class Running:
     ] = None
     plugin: Plugins = None
 
-    @property
-    def keywords(self) -> dict[str, Any]:
-        return {"jobs": self.jobs, "executor": self.scheduler, "max_nodes": self.max_nodes}
+    def runner(self, db: str | None) -> "ns.Runner":
+        """The workers and the store for the whole of a command."""
+        return ns.Runner(db, self.jobs, self.scheduler, progress=True)
+
+    def distances(
+        self, given: list[str] | str | None, approximate: bool = False
+    ) -> list["ns.BoundDistance"]:
+        """The distances, checked before any file is read."""
+        return ns.resolve_distances(given, approximate=approximate, max_nodes=self.max_nodes)
 
 
 @dataclass(frozen=True)
@@ -183,12 +189,6 @@ def with_groups(command: Callable[..., T]) -> Callable[..., T]:
 
 def ensemble_and_parameters(words: list[str] | None) -> tuple[str | None, dict[str, Any]]:
     """`ws n=500 p=0.1` as its parts. The ensemble's name may be left out."""
-    from netspace.notation import assignments
-    from netspace.plugins.parts import RESERVED
-
     words = [*(words or [])]
     ensemble = words.pop(0) if words and "=" not in words[0] else None
-    parameters = assignments(words)
-    for name in RESERVED & set(parameters):
-        require(False, f"{name} is not a parameter of an ensemble: see --help for the options")
-    return ensemble, parameters
+    return ensemble, ns.parse_parameters(words)

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Literal, TextIO
 
-from netspace.output import write_csv
+import netspace as ns
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 Format = Literal["table", "csv", "json"]
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_KEYWORD = re.compile(r"`([a-z_]+)=([^`]*)`")
+_RENAMED_FLAGS = {"format": "--input-format", "executor": "--scheduler", "distances": "-d"}
+_FLAGS_FOR_FALSE = {"directed": "--undirected"}
 
 
 def _harmless(text: str) -> str:
@@ -25,11 +28,26 @@ def _harmless(text: str) -> str:
     return _CONTROLS.sub(lambda match: repr(match[0])[1:-1], text)
 
 
-def notice(message: str) -> None:
-    from netspace.notation import redact
+def as_flags(message: str) -> str:
+    """A message of the library's, with each keyword that it advises written as its flag.
 
+    >>> as_flags('use `nodes="union"`, `max_nodes=` or `directed=False`')
+    'use --nodes union, --max-nodes or --undirected'
+    """
+
+    def flag(keyword: re.Match[str]) -> str:
+        name, value = keyword[1], keyword[2].strip("\"'")
+        if value == "False":
+            return _FLAGS_FOR_FALSE.get(name, f"--no-{name}")
+        option = _RENAMED_FLAGS.get(name, f"--{name.replace('_', '-')}")
+        return option if value in ("", "True") else f"{option} {value}"
+
+    return _KEYWORD.sub(flag, message)
+
+
+def notice(message: str) -> None:
     with _while_read(sys.stderr):
-        print(_harmless(redact(message)), file=sys.stderr)
+        print(_harmless(as_flags(ns.redact(message))), file=sys.stderr)
 
 
 @contextmanager
@@ -45,8 +63,10 @@ def _while_read(stream: TextIO | None = None) -> Iterator[None]:
 
 @_while_read()
 def print_table(table: pd.DataFrame, format: Format = "table") -> None:
+    if "note" in table and table["note"].dtype.kind == "O":
+        table = table.assign(note=table["note"].map(as_flags, na_action="ignore"))
     if format == "csv":
-        write_csv(table, sys.stdout)
+        ns.save_table(table, sys.stdout)
         return
     if format == "table":
         table = table.drop(columns=_needless(table))

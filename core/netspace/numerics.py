@@ -9,12 +9,12 @@ from typing import Annotated, Any, Literal, Protocol, TypeAlias
 import numpy as np
 import scipy
 
-from netspace.arrays import CACHE_ENTRIES, Array, Floats, Ints, distinct, read_only
-from netspace.graph import Graph
-from netspace.outcomes import RESOLUTION, Estimate
-from netspace.plugins.loading import current_catalog
+from netspace.common.arrays import CACHE_ENTRIES, Array, Floats, Ints, distinct, read_only
+from netspace.common.outcomes import RESOLUTION, Estimate
+from netspace.graph.graph import Graph
 from netspace.plugins.options import Range
 from netspace.plugins.parts import Metric
+from netspace.plugins.registry import current_registry
 
 __all__ = [
     "CACHE_ENTRIES",
@@ -171,7 +171,7 @@ def lorentzian_sum(at: Floats, centres: Floats, masses: Floats, half_width: floa
 
 def metric_named(name: str) -> Metric:
     """A registered metric, for an approximation that wraps the one of its exact distance."""
-    metric: Metric = current_catalog().find("metric", name)
+    metric: Metric = current_registry().find("metric", name)
     return metric
 
 

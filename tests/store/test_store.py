@@ -14,11 +14,11 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 import netspace as ns
-from netspace.packing import pack_graph
+from netspace.engine.storage import point_row
+from netspace.graph.packing import pack_graph
 from netspace.plugins.points import Point
-from netspace.running.session import point_row
 from netspace.store import schema, versions
-from netspace.store.ledger import Ledger
+from netspace.store.records import Records
 from support import assert_same_values, count, raw, sql
 
 
@@ -30,9 +30,9 @@ def sweep(db, **changes):
 def plant(db, graph, number=0):
     """Store another graph for a sample, as a colleague with another NumPy might."""
     with ns.Store(db, create=True) as store:
-        ledger = Ledger(store.database)
+        records = Records(store.database)
         row = point_row(Point.of("ws", {"n": 16, "k": 4, "p": 0.1}))
-        ledger.add_samples(*ledger.register(schema.points, [row]), 0, {number: pack_graph(graph)})
+        records.add_samples(*records.register(schema.points, [row]), 0, {number: pack_graph(graph)})
 
 
 def test_only_what_is_new_is_computed(db):
@@ -109,7 +109,7 @@ def test_a_writer_that_loses_the_race_uses_the_winners_graph(db):
 
     class Interloper(ThreadPoolExecutor):
         def submit(self, run, caller, function, *arguments):
-            if function.__name__ == "draw":
+            if function.__name__ == "_draw_on_worker":
                 plant(db, planted)
             return super().submit(run, caller, function, *arguments)
 
@@ -237,4 +237,4 @@ def test_merge_reports_disagreements_and_keeps_the_target_consistent(db, cli):
 
 def test_more_values_than_one_statement_may_hold(db):
     with ns.Store(db, create=True) as store:
-        assert Ledger(store.database).graph_data(range(70_000)) == {}
+        assert Records(store.database).graph_data(range(70_000)) == {}

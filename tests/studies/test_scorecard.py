@@ -5,7 +5,6 @@ import pytest
 
 import netspace as ns
 from netspace.studies.properties import properties
-from netspace.workers.pool import Pool
 
 PLUGIN = """
 import netspace as ns
@@ -74,7 +73,7 @@ def test_reproduce_reuses_the_scorecards_sweeps(card, folder, cli):
 
 def test_the_cost_is_measured_when_every_result_is_stored(card, folder, cli):
     ran = cli("scorecard -d HAM --pairs 50 -j 0 --db", folder / "lab.db")
-    assert (ran.status, ran.err.count("results: 0 computed")) == (0, 8)
+    assert (ran.status, ran.err.count("results: 0 computed")) == (0, 1)
     head, first, *_, cost = (line.split() for line in ran.out.splitlines())
     assert head == ["ensemble", "property", "HAM", "evidence"]
     assert first[:4] == ["gnp", "Complement", "symmetry", "yes"]
@@ -108,6 +107,6 @@ def test_the_quick_windows_hold_the_steepest_falls(name, overlay):
     (part,) = ns.Study.read(3).parts
     points = part.plan.points[::2]
     p = np.array([point.values["p"] for point in points])
-    steepest = np.diff(part.overlays[overlay].measure(points, 0, Pool(0))).argmin()
+    steepest = np.diff(part.overlays[overlay].measure(points, 0, ns.Runner(jobs=0))).argmin()
     low, high = next(it for it in properties(full=False) if it.name == name).settings["within"]
     assert low <= np.sqrt(p[steepest] * p[steepest + 1]) <= high

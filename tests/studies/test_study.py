@@ -61,7 +61,7 @@ def test_full_is_the_papers_table_ii(figure, ensembles, fixed, axis, values):
         assert grid(part, axis) == pytest.approx(values, abs=1e-9)
         assert fixed.items() <= part.plan.points[0].values.items()
         assert (part.plan.pairs, part.plan.design.name) == (1000, "independent")
-        assert len(part.plan.evaluator.measures) == 20
+        assert len(part.plan.distances) == 20
 
 
 def test_figure_1_meets_its_closed_forms():

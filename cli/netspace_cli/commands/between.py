@@ -41,21 +41,21 @@ def between(
 
     For example: netspace between "ws n=200 k=8 p=0.1" "gnk n=200 k=8"
     """
-    from netspace.inference.sides import two_sides
-    from netspace.plugins.selection import select
-
-    measures = select(distance, approximate=approximate)
-    first, second = two_sides(a, b, **reading.keywords)
-    if b is None:
-        notice(f"A is {first.title}, and B is {second.title}")
-    table = ns.between(
-        first, second, measures, samples=samples, permutations=permutations, paired=paired,
-        seed=seed, nodes=nodes, db=db, progress=True, **running.keywords,
-    )  # fmt: skip
+    distances = running.distances(distance, approximate)
+    with running.runner(db):
+        table = ns.between(
+            a,
+            b,
+            distances,
+            samples=samples,
+            permutations=permutations,
+            paired=paired,
+            seed=seed,
+            nodes=nodes,
+            reading=reading.keywords,
+        )
     if plot:
-        from netspace.plots.between import plot_between
-
-        plot_between(table, plot)
+        ns.plot_between(table, plot)
         notice(f"wrote {plot}")
     print_table(table, format)
     return int((table["status"] == ns.Failed.status).any())

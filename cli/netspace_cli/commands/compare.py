@@ -38,19 +38,15 @@ def compare(
     running: options.Running,
 ) -> int:
     """Measure how far apart two networks are."""
-    from netspace.plugins.selection import select
-
     given = {"samples": samples, "tail": tail}
     testing: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     ns.require(null is not None or not testing, "--samples and --tail need --null MODEL")
-    measures = select(distance, approximate=approximate)
+    distances = running.distances(distance, approximate)
     g, h = (ns.read(path, **reading.keywords) for path in (a, b))
-    if null is None:
-        table = ns.compare(g, h, measures, nodes=nodes, db=db, **running.keywords)
-    else:
-        table = ns.against_null(
-            g, h, null, measures, seed=seed, nodes=nodes, db=db, progress=True,
-            **testing, **running.keywords,
-        )  # fmt: skip
+    with running.runner(db):
+        if null is None:
+            table = ns.compare(g, h, distances, nodes=nodes)
+        else:
+            table = ns.against_null(g, h, null, distances, seed=seed, nodes=nodes, **testing)
     print_table(table, format)
     return int((table["status"] == ns.Failed.status).any() or bool(table.attrs.get("failed")))

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -23,7 +22,7 @@ def status(
 ) -> None:
     """What is stored, how big it is, and who ran what, when, with which versions."""
     with ns.Store(db) as store:
-        found, name = store.status(), store.database.name
+        found, name = store.status(), store.name
     tables = {it: getattr(found, it) for it in ("tables", "ensembles", "distances", "runs")}
     if format == "json":
         texts = {key: it.to_json(orient="records", date_format="iso") for key, it in tables.items()}
@@ -39,13 +38,9 @@ def status(
 @app.command()
 def upgrade(db: options.Db = "") -> None:
     """Bring a store's schema up to date, or create it."""
-    from netspace.store import versions
-    from netspace.store.database import Database
-
-    with closing(Database(db, create=True)) as database:
-        before, after = versions.upgrade(database)
+    before, after = ns.Store.upgrade(db)
     done = "created at" if before is None else "already at" if before == after else "upgraded to"
-    notice(f"{database.name}: {done} schema {after}")
+    notice(f"{db}: {done} schema {after}")
 
 
 @app.command()
@@ -58,7 +53,7 @@ def merge(
         report = store.merge(other)
     print_rows(["table", "added"], list(report.added.items()), [False, True])
     for what, count in report.disagreements.items():
-        notice(f"disagreement ({count:,}): {what}; {store.database.name} keeps its own")
+        notice(f"disagreement ({count:,}): {what}; {store.name} keeps its own")
     return int(bool(report.disagreements))
 
 
@@ -96,7 +91,7 @@ def prune(
             )
             return 0
         print_rows(["to remove", "rows"], list(pruning.removes.items()), [False, True])
-        if not (yes or _confirmed(f"Remove these from {store.database.name}?")):
+        if not (yes or _confirmed(f"Remove these from {store.name}?")):
             notice("nothing was removed")
             return 1
         pruning.apply()

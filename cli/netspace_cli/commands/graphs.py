@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 import netspace as ns
-from netspace.output import replacing
 from netspace_cli import options
 
 
@@ -21,8 +20,6 @@ def graphs(
     db: options.Db = "",
 ) -> None:
     """Write the two graphs behind a stored pair as GraphML files."""
-    import networkx
-
     _, given = options.ensemble_and_parameters([ensemble, *(parameters or [])])
     with ns.Store(db) as store:
         found = store.graphs(ensemble, pair=pair, seed=seed, design=design, **given)
@@ -30,6 +27,5 @@ def graphs(
     for side, graph in zip("ab", found, strict=True):
         # With the hash in its name, a file only ever replaces a copy of itself.
         path = output / f"pair{pair}-{side}-{graph.key.hex()[:8]}.graphml"
-        with replacing(path) as draft:
-            networkx.write_graphml(graph.to_networkx(), draft)
+        ns.save_graph(graph, path)
         print(path)

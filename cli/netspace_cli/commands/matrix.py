@@ -6,14 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Option
 
 import netspace as ns
-from netspace.output import save_csv
 from netspace_cli import options
 from netspace_cli.printing import notice, print_table
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from netspace.plugins.measures import Measure
 
 DEFAULT_DISTANCE = "portrait"
 """It has a value for graphs of any sizes and labels, connected or not."""
@@ -25,12 +22,9 @@ def distance_option(default: str) -> Any:
     return Option("-d", "--distance", metavar="NAME", help=text)
 
 
-def one_measure(given: list[str] | None, default: str, approximate: bool) -> "Measure":
-    from netspace.plugins.selection import select
-
-    measures = select(given or default, approximate=approximate)
-    ns.require(len(measures) == 1, f"this command takes one distance, not {len(measures)}")
-    return measures[0]
+def only_one(distances: list["ns.BoundDistance"]) -> "ns.BoundDistance":
+    ns.require(len(distances) == 1, f"this command takes one distance, not {len(distances)}")
+    return distances[0]
 
 
 def with_names(table: "pd.DataFrame", heading: str) -> "pd.DataFrame":
@@ -74,16 +68,13 @@ def matrix(
     running: options.Running,
 ) -> int:
     """Measure one distance between every two networks, and map them."""
-    from netspace.analysis.maps import check_request
-
-    measure = one_measure(distance, DEFAULT_DISTANCE, approximate)
+    chosen = only_one(running.distances(distance or DEFAULT_DISTANCE, approximate))
     graphs = ns.read_set(paths, **reading.keywords)
     if mapped := check or plot or coordinates or corrected or clusters is not None:
-        check_request(len(graphs), clusters)
-    table = ns.pairwise(
-        graphs, measure, nodes=nodes, undefined=undefined, db=db, progress=True, **running.keywords
-    )
-    notice(f"{measure.label} between every two of {len(table):,} graphs")
+        ns.check_map(len(graphs), clusters)
+    with running.runner(db):
+        table = ns.pairwise(graphs, chosen, nodes=nodes, undefined=undefined)
+    notice(f"{chosen.label} between every two of {len(table):,} graphs")
     print_table(with_names(table, "graph"), format)
     if mapped:
         found = ns.map_networks(
@@ -97,7 +88,7 @@ def _deliver(found: "ns.NetworkMap", plot: Path | None, coordinates: Path | None
     for line in str(found).split("\n"):
         notice(line)
     if coordinates:
-        save_csv(with_names(found.coordinates, "graph"), coordinates)
+        ns.save_table(with_names(found.coordinates, "graph"), coordinates)
         notice(f"wrote {coordinates}")
     if plot:
         found.plot(plot)

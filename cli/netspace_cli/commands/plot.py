@@ -21,8 +21,6 @@ def plot(
     ] = None,
 ) -> None:
     """Draw stored results: curves, or histograms for a single point."""
-    from netspace.plots.sweeps import axis_of
-
     table = filters.table()
-    ns.plot(table if x or axis_of(table) else filters.table(raw=True), output, x=x)
+    ns.plot(table if x or ns.plot_axis(table) else filters.table(raw=True), output, x=x)
     notice(f"wrote {output}")

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
+import netspace as ns
 from netspace_cli import options
 from netspace_cli.printing import notice, print_rows, print_table
 
@@ -16,11 +17,7 @@ app = typer.Typer(help="See, write and check plugins.", rich_markup_mode=None)
 @app.command("list")
 def list_(plugin: options.Plugins = None, format: options.Output = "table") -> None:
     """List the ensembles, distances, descriptors, metrics and readers."""
-    from netspace.plugins.listing import listing
-    from netspace.plugins.loading import current_catalog
-
-    catalog = current_catalog()
-    sections = listing(catalog)
+    sections = ns.list_plugins()
     if format == "table":
         for i, (kind, rows) in enumerate(sections.items()):
             print(end="\n" * bool(i))
@@ -41,10 +38,7 @@ def show(
     name: Annotated[str, Argument(help="A name or a label.")], plugin: options.Plugins = None
 ) -> None:
     """Show a plugin's definition, options and limits."""
-    from netspace.plugins.listing import explain
-    from netspace.plugins.loading import current_catalog
-
-    print(explain(current_catalog(), name))
+    print(ns.show_plugin(name))
 
 
 @app.command()
@@ -53,9 +47,7 @@ def new(
     kind: Annotated[Literal["distance", "ensemble"], Option(help="What it offers.")] = "distance",
 ) -> None:
     """Write an installable plugin package, with its tests."""
-    from netspace.authoring.scaffold import write_package
-
-    folder = write_package(name, kind, Path())
+    folder = ns.new_plugin(name, kind, Path())
     notice(f"wrote {folder}/. Next: pip install -e ./{folder} && netspace plugins check {name}")
 
 

@@ -1,20 +1,15 @@
 """`netspace reproduce`"""
 
 import sys
-from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from netspace.errors import require
-from netspace.output import check_writable, save_csv
+import netspace as ns
 from netspace_cli import options
 from netspace_cli.commands.sweep import say_cost
 from netspace_cli.printing import notice
-
-if TYPE_CHECKING:
-    from netspace.studies.study import Study
 
 Full = Annotated[bool, Option("--full", help="Run at the paper's scale, which takes days.")]
 Pairs = Annotated[int | None, Option(help="Pairs at each point, in place of the study's.")]
@@ -49,45 +44,35 @@ def reproduce(
     The default is a quick preset. For example: netspace reproduce 3, or to make a study of your
     own: netspace reproduce 3 --copy mine.toml
     """
-    from netspace.studies.sources import figure_numbers
-
     if show or copy:
         _hand_over(studies or [], show, copy)
         return 0
 
-    from netspace.studies.study import Study
-
     chosen = [
-        Study.read(
+        ns.Study.read(
             it, full=full, distances=distance, pairs=pairs, seed=seed, max_nodes=running.max_nodes
         )
-        for it in dict.fromkeys(studies or map(str, figure_numbers()))
+        for it in dict.fromkeys(studies or map(str, ns.Study.figures()))
     ]
     if not dry_run:
         _prepare(folder, [study.name for study in chosen], image)
-    say_estimate(chosen, db, running)
+    import pandas as pd
+
     failed = False
-    for study in [] if dry_run else chosen:
-        table = study.run(db=db, jobs=running.jobs, executor=running.scheduler, progress=True)
-        save_csv(table, folder / f"{study.name}.csv")
-        study.plot(table, folder / f"{study.name}.{image}")
-        notice(f"wrote {folder / study.name}.{image} and .csv")
-        failed |= bool(table["failed"].any())
+    with running.runner(db):
+        say_cost(pd.concat(study.estimate() for study in chosen))
+        for study in [] if dry_run else chosen:
+            table = study.run()
+            ns.save_table(table, folder / f"{study.name}.csv")
+            study.plot(table, folder / f"{study.name}.{image}")
+            notice(f"wrote {folder / study.name}.{image} and .csv")
+            failed |= bool(table["failed"].any())
     return int(failed)
 
 
-def say_estimate(studies: Iterable["Study"], db: str, running: options.Running) -> None:
-    import pandas as pd
-
-    costs = (it.estimate(db=db, jobs=running.jobs, executor=running.scheduler) for it in studies)
-    say_cost(pd.concat(costs))
-
-
 def _hand_over(studies: list[str], show: bool, copy: Path | None) -> None:
-    from netspace.studies.sources import Source
-
-    require(len(studies) == 1, "--show and --copy take one study, as in: reproduce 3 --show")
-    source = Source.of(studies[0])
+    ns.require(len(studies) == 1, "--show and --copy take one study, as in: reproduce 3 --show")
+    source = ns.Study.source(studies[0])
     if show:
         sys.stdout.buffer.write(source.text.encode())  # TOML is UTF-8, whatever the locale
     if copy:
@@ -98,11 +83,11 @@ def _hand_over(studies: list[str], show: bool, copy: Path | None) -> None:
 def _prepare(folder: Path, names: list[str], image: str) -> None:
     """Make the folder, and be sure that each study can write its files and harm no others."""
     for name in names:
-        require(names.count(name) == 1, f"two studies would both write {name}.csv: rename one")
-    require(folder.is_dir() or not folder.exists(), f"{folder} is not a folder")
+        ns.require(names.count(name) == 1, f"two studies would both write {name}.csv: rename one")
+    ns.require(folder.is_dir() or not folder.exists(), f"{folder} is not a folder")
     folder.mkdir(parents=True, exist_ok=True)
     for name in names:
-        check_writable(folder / f"{name}.{image}")
-        check_writable(table := folder / f"{name}.csv")
+        ns.check_output(folder / f"{name}.{image}")
+        ns.check_output(table := folder / f"{name}.csv")
         ours = not table.exists() or table.read_bytes().startswith(b"ensemble,")
-        require(ours, f"{table} is not a study's table, and would be lost: choose another -o")
+        ns.require(ours, f"{table} is not a study's table, and would be lost: choose another -o")

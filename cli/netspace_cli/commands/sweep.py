@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
+import netspace as ns
 from netspace_cli import options
 from netspace_cli.printing import duration_text, notice, print_table, size_text
 
@@ -43,33 +44,30 @@ def sweep(
 
     For example: netspace sweep ws n=500 k=8 p=log:1e-4:1:9 --pairs 10 --plot ws.png
     """
-    from netspace.sweeps.plan import Plan
-    from netspace.workers.pool import Pool
-
     _, given = options.ensemble_and_parameters([ensemble, *(parameters or [])])
-    plan = Plan.of(
-        ensemble, given, pairs=pairs, seed=seed, distances=distance, design=design,
-        precision=precision, approximate=approximate, max_nodes=running.max_nodes,
-    )  # fmt: skip
-    pool = Pool(running.jobs, running.scheduler)
-    if dry_run:
-        from netspace.sweeps.estimate import estimate
-
-        costs = estimate(plan, db, pool)
-        print_table(costs, format)
-        say_cost(costs, " for the pilot" if precision else "")
-        return 0
-
-    from netspace.sweeps.sweep import run_plan
-
-    histograms = plot is not None and not plan.has_axis
-    summary, each_pair = run_plan(plan, db, pool, progress=True, raw=raw or histograms)
+    request: dict[str, Any] = {
+        "distances": running.distances(distance, approximate),
+        "pairs": pairs,
+        "seed": seed,
+        "design": design,
+        "precision": precision,
+        **given,
+    }
+    with running.runner(db):
+        if dry_run:
+            costs = ns.SweepPlan(ensemble, **request).estimate()
+            print_table(costs, format)
+            say_cost(costs, " for the pilot" if precision else "")
+            return 0
+        histograms = plot is not None and not ns.SweepPlan(ensemble, **request).axes
+        if raw or histograms:
+            summary, each_pair = ns.sweep(ensemble, raw="both", **request)
+        else:
+            summary = each_pair = ns.sweep(ensemble, **request)
     if plot:
-        from netspace.plots.sweeps import plot as draw
-
-        draw(each_pair if histograms and each_pair is not None else summary, plot)
+        ns.plot(each_pair if histograms else summary, plot)
         notice(f"wrote {plot}")
-    print_table(each_pair if raw and each_pair is not None else summary, format)
+    print_table(each_pair if raw else summary, format)
     return int(summary["failed"].any())
 
 

@@ -7,9 +7,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 import netspace as ns
-from netspace.output import save_csv
 from netspace_cli import options
-from netspace_cli.commands.matrix import distance_option, one_measure, with_names
+from netspace_cli.commands.matrix import distance_option, only_one, with_names
 from netspace_cli.printing import notice, print_table
 
 DEFAULT_DISTANCE = "eigenvector"
@@ -63,15 +62,22 @@ def temporal(
     running: options.Running,
 ) -> int:
     """Cut contacts into snapshots, and test them for a period."""
-    measure = one_measure(distance, DEFAULT_DISTANCE, approximate)
-    found = ns.temporal(
-        ns.read_contacts(paths, **asdict(reading)), window, measure, directed=directed,
-        counts=counts, neighbours=neighbours, permutations=permutations, seed=seed, db=db,
-        progress=True, **running.keywords,
-    )  # fmt: skip
+    chosen = only_one(running.distances(distance or DEFAULT_DISTANCE, approximate))
+    contacts = ns.read_contacts(paths, **asdict(reading))
+    with running.runner(db):
+        found = ns.temporal(
+            contacts,
+            window,
+            chosen,
+            directed=directed,
+            counts=counts,
+            neighbours=neighbours,
+            permutations=permutations,
+            seed=seed,
+        )
     for path, table in ((matrix, found.matrix), (sizes, found.windows)):
         if path:
-            save_csv(with_names(table, "window"), path)
+            ns.save_table(with_names(table, "window"), path)
             notice(f"wrote {path}")
     if plot:
         found.plot(plot)

@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from netspace.errors import require
-from netspace.notation import spell
+from netspace.common.errors import require
+from netspace.common.notation import spell
 from netspace.plots.style import (
     COLOURS,
     GREY,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import matplotlib
 import numpy as np
@@ -14,12 +14,8 @@ from matplotlib.colors import LogNorm, to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
-from netspace.arrays import Array, Floats
-from netspace.plots.matrices import halves, heat_map, letter
-from netspace.plots.style import COLOURS, GREY, Target, drawing, plain
-
-if TYPE_CHECKING:
-    from netspace.analysis.maps import NetworkMap
+from netspace.common.arrays import Array, Floats
+from netspace.plots.style import COLOURS, GREY, Target, drawing, halves, heat_map, letter, plain
 
 _NAMED_UP_TO = 60
 _NAME_LENGTH = 28
@@ -28,11 +24,26 @@ _DOTS_UP_TO = 3000
 _MARKERS = "os^Dv"
 
 
-def plot_map(found: NetworkMap, path: Target = None) -> Figure:
-    """See `NetworkMap.plot`."""
-    quantity = (plain(found.distance) or "distance") + " + κ" * (
-        found.corrected and not found.euclidean
-    )
+class NetworkMap(Protocol):
+    """The tables and numbers that the figure shows."""
+
+    @property
+    def matrix(self) -> pd.DataFrame: ...
+    @property
+    def coordinates(self) -> pd.DataFrame: ...
+    @property
+    def tree(self) -> Floats: ...
+    @property
+    def order(self) -> Array: ...
+    @property
+    def stress(self) -> float: ...
+    @property
+    def correlation(self) -> float: ...
+
+
+def plot_map(found: NetworkMap, quantity: str, path: Target = None) -> Figure:
+    """Draw a map whose distances are called `quantity`."""
+    quantity = plain(quantity)
     with drawing(path, (9.6, 5.6)) as figure:
         left, right = halves(figure, 1.05)
         tree, heat = left.subplots(2, 1, height_ratios=[1, 5.5], sharex=True)

@@ -16,10 +16,10 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, NullLocator
 
-from netspace.arrays import Floats
-from netspace.errors import require, unknown
-from netspace.notation import spell
-from netspace.output import parameter_columns
+from netspace.common.arrays import Floats
+from netspace.common.errors import require, unknown
+from netspace.common.notation import spell
+from netspace.common.output import parameter_columns
 from netspace.plots.style import COLOURS, GREY, Target, colours, panels, plain, scale_for_grid
 
 Decorator = Callable[[str, Axes], Sequence[Any]]
@@ -67,7 +67,7 @@ def plot(
     return figure
 
 
-def axis_of(table: pd.DataFrame) -> str | None:
+def plot_axis(table: pd.DataFrame) -> str | None:
     """The numeric parameter with the most values, if any has more than one."""
     counts = {name: table[name].nunique() for name in _numeric_parameters(table)}
     return max(counts, key=counts.__getitem__) if max(counts.values(), default=0) > 1 else None
@@ -99,9 +99,9 @@ def _varies(table: pd.DataFrame, column: str) -> bool:
 def _checked_axis(table: pd.DataFrame, x: str | None) -> str | None:
     """The parameter for a summary's curves, or None for raw results."""
     if "mean" not in table:
-        require(not axis_of(table), "these raw results have several points: plot their summary")
+        require(not plot_axis(table), "these raw results have several points: plot their summary")
         return None
-    x = x or axis_of(table)
+    x = x or plot_axis(table)
     require(x, "no number varies here: for one point's histograms, plot its raw results")
     if x not in parameter_columns(table):
         raise unknown("parameter", str(x), parameter_columns(table))

@@ -3,22 +3,39 @@
 from __future__ import annotations
 
 from itertools import compress
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from netspace.files.contact_times import UNITS
-from netspace.plots.matrices import halves, heat_map, letter
-from netspace.plots.style import COLOURS, GREY, Target, drawing, plain
-
-if TYPE_CHECKING:
-    from netspace.analysis.temporal import TemporalAnalysis
+from netspace.common.durations import UNITS, Window
+from netspace.plots.style import COLOURS, GREY, Target, drawing, halves, heat_map, letter, plain
+from netspace.stats.periods import Periodicity
 
 _MARKED_MULTIPLES = 100
 _TICK_STEPS = {"hours": [1, 1.2, 2.4, 3, 6, 10], "days": [1, 1.4, 2.8, 7, 10]}
+
+
+class TemporalAnalysis(Protocol):
+    """The tables and numbers that the figure shows."""
+
+    @property
+    def distance(self) -> str: ...
+    @property
+    def window(self) -> Window: ...
+    @property
+    def windows(self) -> pd.DataFrame: ...
+    @property
+    def matrix(self) -> pd.DataFrame: ...
+    @property
+    def periodicity(self) -> Periodicity: ...
+    @property
+    def consecutive(self) -> pd.Series[float]: ...
+    @property
+    def mostly_empty(self) -> bool: ...
 
 
 def plot_temporal(found: TemporalAnalysis, path: Target = None) -> Figure:
@@ -81,7 +98,7 @@ def _draw_changes(axes: Axes, found: TemporalAnalysis, step: float) -> None:
 def _draw_scores(axes: Axes, found: TemporalAnalysis, step: float) -> None:
     width, period = _line_width(found), found.periodicity.period
     axes.axhspan(-3, 3, color="#DDDDDD", lw=0)
-    lags, z = found.lags["lag"] * step, found.lags["z"]
+    lags, z = found.periodicity.lags["lag"] * step, found.periodicity.lags["z"]
     axes.plot(lags, z, ".-", color=COLOURS[0], lw=width, ms=2.5 * width)
     verdict = "no period found"
     if period:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import pluggy
 
 if TYPE_CHECKING:
-    from netspace.files.reader import Reader
     from netspace.plugins.parts import Descriptor, Distance, Ensemble, Metric
+    from netspace.plugins.readers import Reader
 
 hookspec = pluggy.HookspecMarker("netspace")
 hookimpl = pluggy.HookimplMarker("netspace")

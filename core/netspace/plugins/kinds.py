@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from netspace.arrays import Array, Floats, Ints, distinct, read_only
-from netspace.errors import Undefined
-from netspace.graph import Graph
+from netspace.common.arrays import Array, Floats, Ints, distinct, read_only
+from netspace.common.errors import Undefined
+from netspace.graph.graph import Graph
 
 Matched = tuple[Sequence[Array], Floats | None]
 

@@ -8,10 +8,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from netspace.convert import as_graph
-from netspace.errors import InputError, unknown
-from netspace.graph import Graph
-from netspace.notation import rounded
+from netspace.common.errors import InputError, unknown
+from netspace.common.notation import rounded
+from netspace.graph.convert import from_object
+from netspace.graph.graph import Graph
 
 REQUIRED: Any = inspect.Parameter.empty
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -66,7 +66,7 @@ class Option:
         if self.optional and (given is None or str(given).lower() == "none"):
             return None
         if self.type is Graph:
-            return as_graph(given)
+            return from_object(given)
         try:
             value = _convert(given, self.type)
             if self.allowed is None or value in self.allowed:

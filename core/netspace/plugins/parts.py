@@ -10,8 +10,8 @@ from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from netspace.errors import require
-from netspace.keys import key_of
+from netspace.common.errors import require
+from netspace.common.keys import key_of
 from netspace.plugins.options import Option, options_of
 
 Function = Callable[..., Any]

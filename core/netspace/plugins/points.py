@@ -1,24 +1,30 @@
-"""A point is an ensemble with its parameters fixed. It gives a sample for each seed and index."""
+"""A point is an ensemble with its parameters fixed. A series is a point's samples, in pairs."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
 
-from netspace.convert import as_graph
-from netspace.errors import InputError, require
-from netspace.graph import Graph
-from netspace.keys import key_of
-from netspace.notation import spell
-from netspace.plugins.loading import current_catalog
-from netspace.plugins.measures import identity, is_stable
+from netspace.common.arrays import Ints
+from netspace.common.errors import InputError, require, unknown
+from netspace.common.keys import key_of
+from netspace.common.notation import MAX_POINTS, spell, spread
+from netspace.graph.convert import from_object
+from netspace.graph.graph import Graph
+from netspace.plugins.binding import Identity, identity, is_stable
 from netspace.plugins.options import Option, Range, bind
 from netspace.plugins.parts import Ensemble
+from netspace.plugins.registry import current_registry
 
 MAX_EDGES = 100_000_000
 SEED = Option("seed", int, 0, Range(0, 10**18))
-INDEX = Option("index", int, 0, Range(0, 10**18))
+ORIGINAL = -1
+"""The number of the sample that is an ensemble's own graph parameter."""
+FEWEST_PAIRS, _FEWEST_BLOCKS = 100, 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,14 +33,17 @@ class Point:
 
     ensemble: Ensemble
     parameters: dict[str, Any]
-    identity: tuple[str, int, str | None]
+    identity: Identity
+    third_party: bool
 
     @classmethod
     def of(cls, ensemble: str | Ensemble, given: Mapping[str, Any]) -> "Point":
         """Check the parameters, alone and together, before anything is sampled."""
-        ensemble = find_ensemble(ensemble)
+        ensemble, registry = find_ensemble(ensemble), current_registry()
         parameters = bind(ensemble.name, ensemble.options, given, "parameter")
-        point = cls(ensemble, parameters, identity(current_catalog(), ensemble))
+        owner = registry.owners.get(ensemble)
+        third_party = bool(owner and not owner.built_in)
+        point = cls(ensemble, parameters, identity(registry, ensemble), third_party)
         try:
             _, edges = point.size or (0, 0)
             require(edges <= MAX_EDGES, f"about {edges:.3g} edges; the limit is {MAX_EDGES:,}")
@@ -52,7 +61,7 @@ class Point:
             for name, value in self.parameters.items()
         }
 
-    @property
+    @cached_property
     def key(self) -> str:
         return key_of("point", self.identity, self.values)
 
@@ -66,16 +75,21 @@ class Point:
         return self.ensemble.size(**self.parameters) if self.ensemble.size else None
 
     @property
+    def likely_size(self) -> tuple[float, float]:
+        """`size`, or a guess for an ensemble that does not state it."""
+        nodes = self.parameters.get("n")
+        return self.size or ((nodes, 10 * nodes) if isinstance(nodes, int) else (1000, 10_000))
+
+    @property
     def original(self) -> Graph:
         """The graph that the ensemble is made from."""
         return next(value for value in self.parameters.values() if isinstance(value, Graph))
 
     def sample(self, seed: int, index: int) -> Graph:
         """The graph that this point, seed and index decide, and nothing else does."""
-        stream = key_of(
-            "sample", self.ensemble.name, self.ensemble.version, self.values, seed, index
-        )
-        return as_graph(self.ensemble(np.random.default_rng(int(stream, 16)), **self.parameters))
+        ensemble = self.ensemble
+        stream = key_of("sample", ensemble.name, ensemble.version, self.values, seed, index)
+        return from_object(ensemble(np.random.default_rng(int(stream, 16)), **self.parameters))
 
     def __str__(self) -> str:
         settings = (f"{name}={spell(value)}" for name, value in self.values.items())
@@ -88,16 +102,98 @@ def find_ensemble(ensemble: str | Ensemble) -> Ensemble:
     require(
         isinstance(ensemble, str), f"{ensemble!r} is not an ensemble: give a name or an Ensemble"
     )
-    found: Ensemble = current_catalog().choose("ensemble", ensemble)
+    found: Ensemble = current_registry().choose("ensemble", ensemble)
     return found
 
 
-def sample(
-    ensemble: str | Ensemble, /, *, seed: int = 0, index: int = 0, **parameters: Any
-) -> Graph:
-    """Draw one graph: the same one that a sweep with this seed draws as its sample `index`.
+def graph_parameters(ensemble: Ensemble) -> list[str]:
+    """The names of the parameters that take a graph."""
+    return [name for name, option in ensemble.options.items() if option.type is Graph]
 
-    >>> sample("ws", n=500, k=8, p=0.1, seed=0)
-    <Graph: 500 nodes, 2000 edges>
-    """
-    return Point.of(ensemble, parameters).sample(SEED.coerce(seed), INDEX.coerce(index))
+
+def grid(ensemble: Ensemble, parameters: Mapping[str, Any]) -> list[Point]:
+    """Every distinct combination of the given values, each checked before any is used."""
+    axes = {}
+    for name, given in parameters.items():
+        kind = ensemble.options[name].type if name in ensemble.options else None
+        axes[name] = [from_object(given)] if kind is Graph else spread(given, whole=kind is int)
+        require(axes[name], f"{name} has no values")
+    size = math.prod(map(len, axes.values()))
+    require(size <= MAX_POINTS, f"the grid has {size:,} points, and the limit is {MAX_POINTS:,}")
+    combinations = (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
+    points = (Point.of(ensemble, combination) for combination in combinations)
+    return list({point.key: point for point in points}.values())
+
+
+def varying_parameters(points: list[Point]) -> list[str]:
+    """The parameters that differ among some points of one ensemble."""
+    values = [point.values for point in points]
+    names = values[0] if values else []
+    return [name for name in names if any(row[name] != values[0][name] for row in values)]
+
+
+@dataclass(frozen=True)
+class Design:
+    """Which samples are paired. Each block of pairs is independent of the other blocks."""
+
+    name: str
+    block: int
+    members: Callable[[Ints], Ints]
+    """The two samples of each pair, given the pairs' numbers from 0."""
+
+    @property
+    def ample_pairs(self) -> int:
+        """Enough pairs for mean ± 1.96 sem to be about a 95% interval, for skewed distances too."""
+        return max(FEWEST_PAIRS, _FEWEST_BLOCKS * self.block)
+
+    def whole_blocks(self, pairs: Ints | int) -> Ints:
+        """A count of pairs, rounded up to whole blocks."""
+        return np.asarray(np.ceil(pairs / self.block) * self.block, dtype=np.int64)
+
+
+def _independent(pairs: Ints) -> Ints:
+    return np.column_stack([2 * pairs, 2 * pairs + 1])
+
+
+def _pooled(pairs: Ints) -> Ints:
+    """All ten pairs among each five samples."""
+    blocks, places = np.divmod(pairs, 10)
+    among_five = np.transpose(np.triu_indices(5, 1))
+    return np.asarray(5 * blocks[:, None] + among_five[places])
+
+
+def _with_original(pairs: Ints) -> Ints:
+    return np.column_stack([np.full_like(pairs, ORIGINAL), pairs])
+
+
+DESIGNS = {
+    "independent": Design("independent", 1, _independent),
+    "pooled": Design("pooled", 10, _pooled),
+    "original": Design("original", 1, _with_original),
+}
+
+
+def choose_design(name: str | None, ensemble: Ensemble) -> Design:
+    """By default, samples made from a graph are compared with it, and others with each other."""
+    has_original = bool(graph_parameters(ensemble))
+    name = name or ("original" if has_original else "independent")
+    if name not in DESIGNS:
+        raise unknown("design", name, DESIGNS)
+    require(
+        has_original or name != "original",
+        f"the design 'original' needs an ensemble made from a graph, and {ensemble.name} is not",
+    )
+    return DESIGNS[name]
+
+
+@dataclass(frozen=True)
+class Series:
+    """The endless sequence of pairs that a point, a seed and a design decide."""
+
+    point: Point
+    seed: int
+    design: Design
+
+    @property
+    def key(self) -> str:
+        return key_of("series", self.point.key, self.seed, self.design.name)

@@ -1,171 +1,212 @@
-"""What users write for a distance, such as `POR`, `quantum:q=2` or `paper`, as measures."""
+"""What users write for a distance, such as `POR`, `quantum:q=2` or `paper`, made ready to run."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, TypeAlias
 
-from netspace.errors import InputError, require
-from netspace.graph import Graph
-from netspace.keys import key_of
-from netspace.notation import split_names, split_options
-from netspace.plugins.catalog import Catalog
+from netspace.common.docstrings import shared_parameters
+from netspace.common.errors import InputError, require
+from netspace.common.keys import key_of
+from netspace.common.notation import split_names, split_options
+from netspace.graph.graph import Graph
+from netspace.plugins.binding import BoundDistance, bind_distance, descriptor_chain, look_up
 from netspace.plugins.kinds import ALIGNED_KINDS
-from netspace.plugins.loading import current_catalog
-from netspace.plugins.measures import Measure, build_measure, descriptor_chain, resolve
-from netspace.plugins.options import Option
+from netspace.plugins.options import Option, Range
 from netspace.plugins.parts import Descriptor, Distance, Metric
+from netspace.plugins.registry import Registry, current_registry
 
-DistanceLike: TypeAlias = str | Distance | Measure | Callable[[Any, Any], float]
+DistanceLike: TypeAlias = str | Distance | BoundDistance | Callable[[Any, Any], float]
 Distances: TypeAlias = DistanceLike | Iterable[DistanceLike] | None
 
 _APPROXIMATE = Option("approximate", bool, False)
+_MAX_NODES = Option("max_nodes", int, None, Range(2))
+_GROUPS: dict[str, Callable[[Distance], object]] = {
+    "all": lambda distance: True,
+    "paper": lambda distance: distance.paper,
+}
 
 
-def select(distances: Distances = None, *, approximate: bool = False) -> list[Measure]:
-    """The measures named, each once. With `approximate`, the approximation of any that has one."""
-    catalog = current_catalog()
+@shared_parameters
+def resolve_distances(
+    distances: Distances = None, *, approximate: bool = False, max_nodes: int | None = None
+) -> list[BoundDistance]:
+    """Look up distances and check their options, without computing anything.
+
+    Parameters
+    ----------
+    $distances $approximate $max_nodes
+
+    Returns
+    -------
+    list of BoundDistance
+        Each distance once, in the order given.
+
+    Examples
+    --------
+    >>> resolve_distances(["jaccard", "QJS:beta=0.5"])
+    [<Distance JAC>, <Distance QJS:beta=0.5>]
+    """
+    registry = current_registry()
     if distances is None:
         distances = "paper"
     if isinstance(distances, str) or not isinstance(distances, Iterable):
         distances = [distances]
-    chosen = [
-        _measure(catalog, each, {}, approximate)
-        for given in distances
-        for each in _expand(catalog, given)
-    ]
-    require(chosen, "no distance was chosen")
-    measures = list({measure.key: measure for measure in chosen}.values())
-    labels = [measure.label for measure in measures]
+    by_key: dict[str, BoundDistance] = {}
+    for given in distances:
+        for single in _expand(registry, given):
+            bound = _limited(_bind(registry, single, {}, approximate), max_nodes)
+            by_key[bound.key] = bound
+    require(by_key, "no distance was chosen")
+    labels = [bound.label for bound in by_key.values()]
     for label in labels:
         require(labels.count(label) == 1, f"two different distances are both called {label!r}")
-    return measures
+    return list(by_key.values())
 
 
-def select_one(distance: DistanceLike, **options: Any) -> Measure:
-    """One measure, with options given as keywords or in its text."""
-    catalog = current_catalog()
-    named = _expand(catalog, distance)
+def resolve_distance(
+    distance: DistanceLike, /, *, max_nodes: int | None = None, **options: Any
+) -> BoundDistance:
+    """One distance, with options given as keywords or in its text."""
+    registry = current_registry()
+    named = _expand(registry, distance)
     require(len(named) == 1, f"{distance!r} names {len(named)} distances, and one is needed here")
-    return _measure(catalog, named[0], options, False)
+    return _limited(_bind(registry, named[0], options, False), max_nodes)
 
 
-def select_descriptor(descriptor: str | Descriptor, **options: Any) -> Measure:
-    """A measure that stands for a descriptor alone, with the limits and traits of its users."""
-    catalog = current_catalog()
+def resolve_descriptor(
+    descriptor: str | Descriptor, /, *, max_nodes: int | None = None, **options: Any
+) -> BoundDistance:
+    """A descriptor as a distance that has no metric, with the limits and traits of its users."""
+    registry = current_registry()
     if isinstance(descriptor, str):
         name, written = split_options(descriptor)
-        descriptor, options = find_descriptor(catalog, name), {**written, **options}
-    unused = Metric("none", lambda a, b: 0, kinds=[descriptor.kind])
-    traits: dict[str, Any] = traits_of(catalog, descriptor) | {"connected": False}
-    alone = Distance(descriptor.name, descriptor=descriptor, metric=unused, **traits)
-    return build_measure(catalog, alone, options, ())
+        descriptor, options = _find_descriptor(registry, name), {**written, **options}
+    no_metric = Metric("none", lambda a, b: 0, kinds=[descriptor.kind])
+    traits: dict[str, Any] = _traits_of(registry, descriptor) | {"connected": False}
+    alone = Distance(descriptor.name, descriptor=descriptor, metric=no_metric, **traits)
+    return _limited(bind_distance(registry, alone, options), max_nodes)
 
 
-def _expand(catalog: Catalog, given: DistanceLike) -> list[DistanceLike]:
+def _limited(distance: BoundDistance, max_nodes: int | None) -> BoundDistance:
+    if max_nodes is None:
+        return distance
+    return replace(distance, max_nodes=_MAX_NODES.coerce(max_nodes))
+
+
+def _expand(registry: Registry, given: DistanceLike) -> list[DistanceLike]:
+    """The single distances that a group's name, or a list in one text, stands for."""
     if not isinstance(given, str):
         return [given]
-    if (name := given.strip().lower()) in ("paper", "all"):
-        return [it for it in catalog.all("distance") if it.paper or name == "all"]
+    if belongs := _GROUPS.get(given.strip().lower()):
+        return list(filter(belongs, registry.all("distance")))
     if len(names := split_names(given)) > 1:
-        return [each for name in names for each in _expand(catalog, name)]
+        return [single for name in names for single in _expand(registry, name)]
     return [given]
 
 
-def _measure(
-    catalog: Catalog, given: DistanceLike, options: Mapping[str, Any], approximate: bool
-) -> Measure:
-    if isinstance(given, Measure):
+def _bind(
+    registry: Registry, given: DistanceLike, options: Mapping[str, Any], approximate: bool
+) -> BoundDistance:
+    if isinstance(given, BoundDistance):
         require(not options, f"{given.label} has its options already")
         return given
     if isinstance(given, str):
         name, written = split_options(given)
-        distance = _combination(catalog, name) if "/" in name else catalog.choose("distance", name)
-        given, options = distance, {**written, **options}
+        options = {**written, **options}
+        given = _combination(registry, name) if "/" in name else registry.choose("distance", name)
     elif not isinstance(given, Distance):
-        given = _of_function(given)
-    spelt = tuple(sorted((name, str(value)) for name, value in options.items()))
-    return _bound(catalog, given, spelt, approximate)
+        given = _from_function(given)
+    hashable = tuple(sorted((name, str(value)) for name, value in options.items()))
+    return _bind_cached(registry, given, hashable, approximate)
 
 
 @lru_cache(maxsize=512)
-def _bound(
-    catalog: Catalog, distance: Distance, spelt: tuple[tuple[str, str], ...], by_default: bool
-) -> Measure:
-    options = dict(spelt)
-    rough = distance.approximation
-    if not _APPROXIMATE.coerce(options.pop("approximate", by_default and rough is not None)):
-        parts = tuple(_part(catalog, part) for part in distance.parts)
-        return build_measure(catalog, distance, options, parts)
+def _bind_cached(
+    registry: Registry,
+    distance: Distance,
+    given: tuple[tuple[str, str], ...],
+    prefer_approximation: bool,
+) -> BoundDistance:
+    options = dict(given)
+    by_default = prefer_approximation and distance.approximation is not None
+    if _APPROXIMATE.coerce(options.pop("approximate", by_default)):
+        return _bind_approximation(registry, distance, options)
+    parts = tuple(_bind_part(registry, part) for part in distance.parts)
+    return bind_distance(registry, distance, options, parts)
+
+
+def _bind_approximation(
+    registry: Registry, distance: Distance, options: Mapping[str, Any]
+) -> BoundDistance:
     label = distance.label or distance.name
-    if rough is None:
+    if distance.approximation is None:
         raise InputError(f"{label} has no approximation")
-    exact = _bound(catalog, distance, (), False)
-    measure = _bound(
-        catalog,
-        replace(rough, name=distance.name, label=label, paper=distance.paper),
-        tuple(options.items()),
-        False,
-    )
-    changed = measure.label.removeprefix(label).replace(":", ",", 1)
+    exact = _bind(registry, distance, {}, False)
+    renamed = replace(distance.approximation, name=distance.name, label=label, paper=distance.paper)
+    bound = _bind(registry, renamed, options, False)
+    other_options = bound.label.removeprefix(label).replace(":", ",", 1)
     return replace(
-        measure,
-        label=f"{label}:approximate=true{changed}",
-        key=key_of("approximate", exact.key, measure.key),
+        bound,
+        label=f"{label}:approximate=true{other_options}",
+        key=key_of("approximate", exact.key, bound.key),
         approximate=True,
     )
 
 
-def _part(catalog: Catalog, part: str | Distance) -> Measure:
+def _bind_part(registry: Registry, part: str | Distance) -> BoundDistance:
     """A distance within another. It keeps its meaning even if a second plugin claims its name."""
     if isinstance(part, Distance) or "/" in part:
-        return _measure(catalog, part, {}, False)
+        return _bind(registry, part, {}, False)
     name, options = split_options(part)
-    return _measure(catalog, catalog.find("distance", name), options, False)
+    return _bind(registry, registry.find("distance", name), options, False)
 
 
-def find_descriptor(catalog: Catalog, name: str) -> Descriptor:
+def _find_descriptor(registry: Registry, name: str) -> Descriptor:
     """The descriptor of this name, or that of the distance of this name."""
-    distance = catalog.get("distance", name)
-    if catalog.get("descriptor", name) is None and distance and distance.descriptor:
-        found: Descriptor = resolve(catalog, "descriptor", distance.descriptor)
+    distance = registry.get("distance", name)
+    if registry.get("descriptor", name) is None and distance and distance.descriptor:
+        found: Descriptor = look_up(registry, "descriptor", distance.descriptor)
     else:
-        found = catalog.choose("descriptor", name)
+        found = registry.choose("descriptor", name)
     return found
 
 
-def traits_of(catalog: Catalog, descriptor: Descriptor) -> dict[str, Any]:
+def _traits_of(registry: Registry, descriptor: Descriptor) -> dict[str, Any]:
     """How a descriptor used on its own sees graphs: as the distances that use it do."""
-    own = catalog.owners.get(descriptor)
+    owner = registry.owners.get(descriptor)
     # Other people's plugins have no say, so that installing one changes no value and no key.
     chains = {
-        variant: descriptor_chain(catalog, variant.descriptor)
-        for distance in catalog.all("distance")
-        if catalog.owners[distance].built_in or catalog.owners[distance] == own
+        variant: descriptor_chain(registry, variant.descriptor)
+        for distance in registry.all("distance")
+        if registry.owners[distance].built_in or registry.owners[distance] == owner
         for variant in (distance, distance.approximation)
         if variant and variant.descriptor
     }
-    direct = [distance for distance, chain in chains.items() if chain[0] is descriptor]
-    users = direct or [distance for distance, chain in chains.items() if descriptor in chain]
+    direct_users = [distance for distance, chain in chains.items() if chain[0] is descriptor]
+    users = direct_users or [distance for distance, chain in chains.items() if descriptor in chain]
     traits: dict[str, Any] = {
-        "aligned": descriptor.kind in ALIGNED_KINDS or any(it.aligned for it in direct),
-        "connected": bool(direct) and all(it.connected for it in direct),
+        "aligned": descriptor.kind in ALIGNED_KINDS or any(user.aligned for user in direct_users),
+        "connected": bool(direct_users) and all(user.connected for user in direct_users),
     }
     for trait in ("weights", "signed", "direction"):
-        traits[trait] = any(getattr(distance, trait) for distance in users)
-    return traits | ({"cost": users[0].cost, "order": users[0].order} if users else {})
+        traits[trait] = any(getattr(user, trait) for user in users)
+    if users:
+        traits |= {"cost": users[0].cost, "order": users[0].order}
+    return traits
 
 
 @lru_cache(maxsize=512)
-def _combination(catalog: Catalog, text: str) -> Distance:
+def _combination(registry: Registry, text: str) -> Distance:
+    """The distance that `DESCRIPTOR/METRIC` stands for."""
     descriptor_name, _, metric_name = text.partition("/")
-    descriptor = find_descriptor(catalog, descriptor_name.strip())
-    metric = catalog.choose("metric", metric_name.strip())
+    descriptor = _find_descriptor(registry, descriptor_name.strip())
+    metric = registry.choose("metric", metric_name.strip())
     name = f"{descriptor.name}/{metric.name}"
-    return Distance(name, descriptor=descriptor, metric=metric, **traits_of(catalog, descriptor))
+    return Distance(name, descriptor=descriptor, metric=metric, **_traits_of(registry, descriptor))
 
 
-def _of_function(function: Any) -> Distance:
+def _from_function(function: Any) -> Distance:
     """A plain function of two networkx graphs. It has no version, so it is never stored."""
     require(
         callable(function) and not isinstance(function, Descriptor | Metric),
@@ -176,8 +217,12 @@ def _of_function(function: Any) -> Distance:
         return function(a.to_networkx(), b.to_networkx())
 
     name = getattr(function, "__name__", type(function).__name__)
-    metric = Metric(name, call, kinds=["graph"])
     return Distance(
-        name, descriptor="graph", metric=metric, weights=True, signed=True, direction=True,
+        name,
+        descriptor="graph",
+        metric=Metric(name, call, kinds=["graph"]),
+        weights=True,
+        signed=True,
+        direction=True,
         cost="linear",
-    )  # fmt: skip
+    )

@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
-from netspace.errors import InputError, NoStore, StoreError, require
-from netspace.notation import redact
+from netspace.common.errors import InputError, NoStore, StoreError, require
+from netspace.common.notation import redact
 
 RETRY_VARIABLE, RETRY_SECONDS = "NETSPACE_RETRY_SECONDS", 300
 
@@ -154,7 +154,7 @@ def _sqlite_engine(path: Path | None, name: str, create: bool) -> sa.Engine:
         require(not path.is_dir(), f"{name} is a folder, not a store")
         require(path.parent.is_dir(), f"the folder of {name} does not exist")
         if not (create or path.exists()):
-            raise NoStore(f"there is no store at {name}: run a sweep, or give --db")
+            raise NoStore(f"there is no store at {name}: run a sweep, or give `db=`")
         # SQLite itself would take a very short file for an empty database, and write over it.
         too_short = path.exists() and 0 < path.stat().st_size < _SQLITE_PAGE
         require(not too_short, f"{name} is not a netspace store")

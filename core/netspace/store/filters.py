@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import sqlalchemy as sa
 
-from netspace.errors import InputError, unknown
-from netspace.notation import rounded, spell, split_names, split_options, spread
+from netspace.common.errors import InputError, unknown
+from netspace.common.notation import rounded, spell, split_names, split_options, spread
 from netspace.store import schema
 from netspace.store.database import Database
+from netspace.store.results import Group, Selection, StoredSeries
 from netspace.store.statements import Row, select_in
-from netspace.store.tables import Group, Selection, Series
 
 
 def select(
@@ -30,7 +30,7 @@ def select(
     for row in _series(database, points):
         if (seed is None or matches(row.seed, seed)) and design in (None, row.design):
             group = Group(points[row.point_id], row.design, row.block, [])
-            series = Series(row.id, row.seed, np.full(len(chosen), (row.last or 0) + 1))
+            series = StoredSeries(row.id, row.seed, np.full(len(chosen), (row.last or 0) + 1))
             groups.setdefault((row.point_id, row.design), group).series.append(series)
     ordered = sorted(groups.values(), key=lambda group: (_order(group.point), group.design))
     return Selection(database, ordered if chosen else [], chosen, run)

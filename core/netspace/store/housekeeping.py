@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 import sqlalchemy as sa
 
-from netspace.errors import require
+from netspace.common.errors import require
 from netspace.store import schema
 from netspace.store.database import Database
 from netspace.store.filters import matching_distances
-from netspace.store.ledger import current_user
+from netspace.store.records import current_user
 from netspace.store.schema import descriptors, distances, results, runs
 
 
@@ -96,7 +96,7 @@ class Pruning:
 def plan_pruning(
     database: Database, wanted: str | Iterable[str] | None, of_descriptors: bool, everyone: bool
 ) -> Pruning:
-    require(wanted or of_descriptors, "say what to prune: --descriptors, or -d DISTANCE")
+    require(wanted or of_descriptors, "say what to prune: `descriptors=True`, or `distances=`")
     removes: dict[str, int] = {}
     deletions = []
     if of_descriptors:

@@ -8,10 +8,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from netspace.outcomes import agree
+from netspace.common.outcomes import agree
 from netspace.store import schema
 from netspace.store.database import Database
-from netspace.store.ledger import Ledger
+from netspace.store.records import Records
 from netspace.store.statements import Row, ensure, insert_new, select_in
 
 _ROWS_A_PAGE = 5_000
@@ -82,7 +82,7 @@ class _Merger:
     def _copy_keyed(self, table: sa.Table) -> None:
         for page in self._pages(table):
             ids = [row.pop("id") for row in page]
-            known = Ledger(self.target).known_ids(table, [row["key"] for row in page])
+            known = Records(self.target).known_ids(table, [row["key"] for row in page])
             new_ids = self.target.write(partial(ensure, table=table, rows=page))
             self.ids[table.name].update(zip(ids, new_ids, strict=True))
             self.report.added[table.name] += len(page) - len(known)
@@ -121,7 +121,7 @@ class _Merger:
             series = self.rows["series"][series_id]
             rows = [row for row in page if row["series_id"] == series_id]
             numbers = {row[end] for row in rows for end in ("sample_a", "sample_b")}
-            graphs = Ledger(self.target).samples(series["point_id"], series["seed"], numbers)
+            graphs = Records(self.target).samples(series["point_id"], series["seed"], numbers)
             for row in rows:
                 a, b = graphs.get(row["sample_a"]), graphs.get(row["sample_b"])
                 if a and b:

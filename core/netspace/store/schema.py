@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from netspace.errors import Failed, Undefined
+from netspace.common.errors import Failed, Undefined
 
 STATUSES = ("ok", Undefined.status, Failed.status)
 """By their codes in `results.status`."""

@@ -1,24 +1,17 @@
 """Batched statements that are safe to repeat and to run beside other writers."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterable, Sequence
 from operator import itemgetter
-from typing import Any, TypeVar
+from typing import Any
 
 import sqlalchemy as sa
 
+from netspace.common.arrays import batches
 from netspace.store import schema
 
 Row = dict[str, Any]
-T = TypeVar("T")
 
 _VALUES_A_STATEMENT = 10_000
-
-
-def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
 
 
 def select_in(

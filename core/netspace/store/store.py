@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import closing
 from typing import Any
 
 import pandas as pd
 import sqlalchemy as sa
 
-from netspace.errors import require
-from netspace.graph import Graph
-from netspace.notation import spread
-from netspace.packing import unpack_graph
+from netspace.common.errors import require
+from netspace.common.notation import spread
+from netspace.graph.graph import Graph
+from netspace.graph.packing import unpack_graph
 from netspace.store import filters, housekeeping, merging, schema
-from netspace.store.database import Address
-from netspace.store.exporting import export
-from netspace.store.ledger import Ledger, in_series
-from netspace.store.versions import open_database
+from netspace.store.database import Address, Database
+from netspace.store.records import Records, in_series
+from netspace.store.results import export
+from netspace.store.versions import open_database, upgrade
 
 
 class Store:
@@ -34,6 +35,17 @@ class Store:
 
     def __repr__(self) -> str:
         return f"Store({self.database.name!r})"
+
+    @property
+    def name(self) -> str:
+        """The store's address, without any password."""
+        return self.database.name
+
+    @staticmethod
+    def upgrade(db: Address) -> tuple[str | None, str]:
+        """Create or update a store's schema. Returns the revisions before and after."""
+        with closing(Database(db, create=True)) as database:
+            return upgrade(database)
 
     def close(self) -> None:
         self.database.close()
@@ -92,9 +104,9 @@ class Store:
             query.where(in_series(groups[0].series[0].id, range(pair, pair + 1)))
         )
         require(rows, f"pair {pair} of that point is not stored")
-        ledger = Ledger(self.database)
-        samples = ledger.samples(groups[0].point["id"], seed, rows[0])
-        data = ledger.graph_data([graph.id for graph in samples.values()])
+        records = Records(self.database)
+        samples = records.samples(groups[0].point["id"], seed, rows[0])
+        data = records.graph_data([graph.id for graph in samples.values()])
         a, b = (unpack_graph(data[samples[number].id]) for number in rows[0])
         return a, b
 

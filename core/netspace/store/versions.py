@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from netspace.errors import InputError, NoStore, require
+from netspace.common.errors import InputError, NoStore, require
 from netspace.store import schema
 from netspace.store.database import Address, Database
 

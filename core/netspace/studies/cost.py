@@ -1,35 +1,35 @@
 """What one pair costs. It is measured afresh, since a stored result takes no time."""
 
 import math
+import time
 from collections.abc import Sequence
+from functools import partial
 
-import numpy as np
-
-from netspace.evaluation.tasks import Task
-from netspace.plugins.measures import Measure
+import netspace as ns
 from netspace.plugins.points import Point
-from netspace.running.evaluator import Evaluator
-from netspace.workers.pool import Job, Pool
 
-_GOES = 3
+_ATTEMPTS = 3
 
 
 def seconds_per_pair(
-    measures: Sequence[Measure], point: Point, max_nodes: int | None, pool: Pool
+    distances: Sequence[ns.BoundDistance], point: Point, runner: ns.Runner
 ) -> dict[str, float]:
     """By label, the best time of each distance alone, descriptors included, or NaN for no value."""
-    seconds = {measure.label: math.nan for measure in measures}
-    samples = [[point.sample(0, 2 * go + end) for end in (0, 1)] for go in range(_GOES)]
-
-    def time(measure: Measure) -> Job[None]:
-        evaluator, times = Evaluator([measure], max_nodes), []
-        for graphs in samples:
-            task = Task(graphs, np.array([[0, 1]]), np.array([[True]]), evaluator.limits)
-            answer = yield from evaluator.evaluate(task)
-            times += [answer.seconds] * int(np.isfinite(answer.outcomes.values).all())
-        seconds[measure.label] = min(times, default=math.nan)
-
-    with pool:
-        for measure in measures:  # one at a time, so that they do not compete for a core
-            pool.drive([time(measure)])
+    seconds = {}
+    for distance in distances:  # one at a time, so that they do not compete for a core
+        (best,) = runner.map(partial(_best_time, point), [distance])
+        seconds[distance.label] = math.nan if best is None else best
     return seconds
+
+
+def _best_time(point: Point, distance: ns.BoundDistance) -> float:
+    times = []
+    for attempt in range(_ATTEMPTS):
+        g, h = point.sample(0, 2 * attempt), point.sample(0, 2 * attempt + 1)
+        started = time.perf_counter()
+        try:
+            ns.distance(g, h, distance)
+        except ns.NoValue:
+            continue
+        times.append(time.perf_counter() - started)
+    return min(times, default=math.nan)

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from netspace.arrays import Array, Floats
-from netspace.sweeps.designs import DESIGNS
+from netspace.common.arrays import Array, Floats
+from netspace.plugins.points import DESIGNS
 
 Window = tuple[float, float]
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from netspace.errors import InputError, require, unknown
+from netspace.common.errors import InputError, require, unknown
 
 Table = dict[str, Any]
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from netspace.errors import InputError, unknown
+from netspace.common.errors import InputError, unknown
 
 _OPERATORS: dict[type, Any] = {
     ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply, ast.Div: np.divide,

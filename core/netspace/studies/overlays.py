@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from netspace.arrays import Floats
-from netspace.errors import Failed, one_line, unknown
+from netspace.common.arrays import Floats
+from netspace.common.errors import Failed, one_line, unknown
+from netspace.engine.runner import Runner
 from netspace.plugins.points import Point
 from netspace.studies import fields
 from netspace.studies.fields import Table, field
-from netspace.workers.parcels import Parcel
-from netspace.workers.pool import Call, Job, Pool, WorkerDied
 
 _SAMPLES = 50
 _STATISTICS: dict[str, Callable[[Any], float]] = {
@@ -44,20 +44,13 @@ class Overlay:
     def column(self) -> str:
         return f"overlay {self.label}"
 
-    def measure(self, points: Sequence[Point], seed: int, pool: Pool) -> Floats:
+    def measure(self, points: Sequence[Point], seed: int, runner: Runner) -> Floats:
         """The overlay's value at each point, or NaN where it has none."""
-        every = [self.reference, *points]
-        means = np.empty(len(every))
-
-        def average(i: int) -> Job[None]:
-            try:
-                means[i] = yield Call(_mean, Parcel(every[i]), (self.statistic, seed))
-            except WorkerDied:
-                raise Failed(f"the overlay {self.label} killed its worker at {every[i]}") from None
-
-        with pool:
-            pool.drive(map(average, range(len(every))))
-        return np.asarray(means[1:] / (means[0] or np.nan))
+        average = partial(_mean, statistic=self.statistic, seed=seed)
+        means = runner.map(average, [self.reference, *points])
+        if None in means:
+            raise Failed(f"the overlay {self.label} killed its worker")
+        return np.asarray(np.array(means[1:]) / (means[0] or np.nan))
 
 
 def _mean(point: Point, statistic: str, seed: int) -> float:

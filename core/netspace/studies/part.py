@@ -10,17 +10,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netspace.errors import require
-from netspace.graph import Graph
+from netspace.api.sweep import SweepPlan
+from netspace.common.errors import require
+from netspace.engine.runner import Runner
+from netspace.graph.graph import Graph
 from netspace.plugins.points import find_ensemble
-from netspace.plugins.selection import select_one
+from netspace.plugins.selection import resolve_distance
 from netspace.studies import fields
 from netspace.studies.fields import Table, field, listed
 from netspace.studies.formulas import formula_value
 from netspace.studies.overlays import Overlay
-from netspace.sweeps.plan import Plan
-from netspace.sweeps.sweep import run_plan
-from netspace.workers.pool import Pool
 
 CLOSED_FORM = "closed_form"
 
@@ -35,7 +34,7 @@ def read_preset(table: Table, full: bool) -> Table:
     return fields.preset(table, full)
 
 
-def read_plan(table: Table, folder: Path, pairs: int | None, **settings: Any) -> Plan:
+def read_plan(table: Table, folder: Path, pairs: int | None, **settings: Any) -> SweepPlan:
     """The plan of a `[[sweep]]`. `pairs`, if given, takes the place of its own."""
     ensemble = find_ensemble(table["ensemble"])
     parameters = {
@@ -48,10 +47,10 @@ def read_plan(table: Table, folder: Path, pairs: int | None, **settings: Any) ->
     own_pairs = field(table, "pairs", fields.NUMBER, None)
     design = field(table, "design", fields.TEXT, None)
     pairs = own_pairs if pairs is None else pairs
-    return Plan.of(ensemble, parameters, pairs=pairs, design=design, **settings)
+    return SweepPlan(ensemble, pairs=pairs, design=design, **settings, **parameters)
 
 
-def axis_values(plan: Plan, name: str) -> set[float]:
+def axis_values(plan: SweepPlan, name: str) -> set[float]:
     """The numbers that a parameter takes in a plan."""
     values = (point.values.get(name) for point in plan.points)
     return {it for it in values if isinstance(it, int | float) and not isinstance(it, bool)}
@@ -61,12 +60,12 @@ def axis_values(plan: Plan, name: str) -> set[float]:
 class Part:
     """A plan, with its overlays and each closed form's value at each of its points."""
 
-    plan: Plan
+    plan: SweepPlan
     closed_forms: Mapping[str, list[float]]
     overlays: list[Overlay]
 
     @classmethod
-    def of(cls, table: Table, plan: Plan, axis: str) -> Part:
+    def of(cls, table: Table, plan: SweepPlan, axis: str) -> Part:
         along = len(axis_values(plan, axis))
         require(along > 1, f"{axis} is the figure's axis, so it needs a list or a range of numbers")
         with fields.within("overlay"):
@@ -76,7 +75,7 @@ class Part:
         formulas = field(table, "closed_forms", fields.TABLE, {})
         with fields.within("closed_forms"):
             closed_forms = {
-                select_one(name).label: [
+                resolve_distance(name).label: [
                     formula_value(field(formulas, name, fields.TEXT), point.values)
                     for point in plan.points
                 ]
@@ -84,16 +83,16 @@ class Part:
             }
         return cls(plan, closed_forms, overlays)
 
-    def run(self, db: Any, jobs: int | None, executor: Any, progress: bool) -> pd.DataFrame:
+    def run(self, runner: Runner) -> pd.DataFrame:
         """The sweep's summary, with a column for the closed forms and one for each overlay."""
         plan = self.plan
-        summary, _ = run_plan(plan, db, Pool(jobs, executor), progress=progress)
-        labels = [measure.label for measure in plan.evaluator.measures]
+        summary = plan.run()
+        labels = [measure.label for measure in plan.distances]
         if set(labels) & set(self.closed_forms):
             unknown = [np.nan] * len(plan.points)
             values = [self.closed_forms.get(label, unknown) for label in labels]
             summary[CLOSED_FORM] = np.ravel(values, order="F")
         for overlay in self.overlays:
-            measured = overlay.measure(plan.points, plan.seed, Pool(jobs, executor))
+            measured = overlay.measure(plan.points, plan.seed, runner)
             summary[overlay.column] = measured.repeat(len(labels))
         return summary

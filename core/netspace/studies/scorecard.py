@@ -9,15 +9,16 @@ from typing import Any
 
 import pandas as pd
 
-from netspace.output import check_writable, replacing
-from netspace.plugins.measures import Measure
-from netspace.plugins.selection import Distances, select
+from netspace.common.output import check_output, replacing
+from netspace.engine.runner import running
+from netspace.plugins.binding import BoundDistance
+from netspace.plugins.selection import Distances, resolve_distances
 from netspace.studies.cost import seconds_per_pair
 from netspace.studies.curves import Curve
-from netspace.studies.page import render_page
+from netspace.studies.page import milliseconds, render_page
 from netspace.studies.properties import Cell, properties, timing_point
+from netspace.studies.rules import in_words
 from netspace.studies.study import Study
-from netspace.workers.pool import Pool
 
 PAGE_FORMATS = (".html", ".htm")
 
@@ -49,32 +50,58 @@ def scorecard(
 class Scorecard:
     """What a scorecard will compute. Making one refuses bad input, and starts no work."""
 
-    measures: list[Measure]
+    measures: list[BoundDistance]
     studies: dict[int, Study]
     full: bool
-    max_nodes: int | None
 
     @classmethod
     def of(
         cls, distances: Distances, *, full: bool, max_nodes: int | None, **settings: Any
     ) -> Scorecard:
-        measures = select(distances)
+        measures = resolve_distances(distances, max_nodes=max_nodes)
         studies = {
-            figure: Study.read(
-                figure, full=full, distances=measures, max_nodes=max_nodes, **settings
-            )
+            figure: Study.read(figure, full=full, distances=measures, **settings)
             for figure in sorted({it.figure for it in properties(full)})
         }
-        return cls(measures, {k: _sweeps_only(it) for k, it in studies.items()}, full, max_nodes)
+        return cls(measures, {k: _sweeps_only(it) for k, it in studies.items()}, full)
+
+    def estimate(self) -> pd.DataFrame:
+        """For each point, the results `stored` and `missing`, and the `seconds` to come."""
+        return pd.concat([study.estimate() for study in self.studies.values()])
+
+    @staticmethod
+    def overview(table: pd.DataFrame) -> pd.DataFrame:
+        """A row for each property and a column for each distance; a lone one has its evidence."""
+        by_distance = [rows for _, rows in table.groupby("distance", sort=False)]
+        first = by_distance[0]
+        columns = [
+            ["ensemble", *first["ensemble"], ""],
+            ["property", *first["property"], "Milliseconds a pair"],
+        ]
+        for rows in by_distance:
+            verdicts = map(in_words, rows["verdict"], rows["trend"])
+            cost = milliseconds(rows["seconds_per_pair"].iloc[0])
+            columns.append([rows["distance"].iloc[0], *verdicts, cost])
+        if len(by_distance) == 1:
+            columns.append(["evidence", *first["evidence"], f"on {table.attrs['timed_on']}"])
+        names, *lines = zip(*columns, strict=True)
+        return pd.DataFrame(lines, columns=list(names))
 
     def run(
-        self, *, html: str | os.PathLike[str] | None, jobs: int | None, executor: Any, **how: Any
+        self,
+        *,
+        html: str | os.PathLike[str] | None = None,
+        db: Any = None,
+        jobs: int | None = None,
+        executor: Any = None,
+        progress: bool = False,
     ) -> pd.DataFrame:
         if html is not None:
-            check_writable(Path(html), PAGE_FORMATS)
-        cells = self._cells(jobs=jobs, executor=executor, **how)
+            check_output(Path(html), PAGE_FORMATS)
         point = timing_point(self.full)
-        seconds = seconds_per_pair(self.measures, point, self.max_nodes, Pool(jobs, executor))
+        with running("", db, jobs, executor, progress) as runner:
+            cells = self._cells()
+            seconds = seconds_per_pair(self.measures, point, runner)
         if html is not None:
             with replacing(Path(html)) as draft:
                 draft.write_text(render_page(cells, seconds, str(point)), encoding="utf-8")
@@ -83,8 +110,8 @@ class Scorecard:
         table.attrs["timed_on"] = str(point)
         return table
 
-    def _cells(self, **how: Any) -> list[Cell]:
-        summaries = {figure: study.run(**how) for figure, study in self.studies.items()}
+    def _cells(self) -> list[Cell]:
+        summaries = {figure: study.run() for figure, study in self.studies.items()}
         asked, cells = properties(self.full), []
         for label in (measure.label for measure in self.measures):
             for it in asked:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from netspace.arrays import Floats
+from netspace.common.arrays import Floats
 from netspace.studies.curves import Curve, Window
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 46, 232, 10, 110

@@ -7,8 +7,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from netspace.errors import InputError, require
-from netspace.output import check_writable
+from netspace.common.errors import InputError, require
+from netspace.common.output import check_output
 
 StudyLike = int | str | os.PathLike[str]
 """The number of one of the paper's figures, or the path of a TOML file."""
@@ -50,7 +50,7 @@ class Source:
 
     def copy_to(self, path: Path) -> None:
         """Write the text to a new file, and never over an old one."""
-        check_writable(path, (".toml",))
+        check_output(path, (".toml",))
         try:
             with path.open("x", encoding="utf-8") as file:
                 file.write(self.text)

@@ -8,16 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from netspace.errors import require, unknown
-from netspace.output import parameter_columns
-from netspace.plugins.selection import Distances, select
+from netspace.api.sweep import SweepPlan
+from netspace.common.errors import require, unknown
+from netspace.common.output import parameter_columns
+from netspace.engine.runner import running
+from netspace.plugins.selection import Distances, resolve_distances
 from netspace.studies import fields
 from netspace.studies.fields import field, listed
 from netspace.studies.part import Part, axis_values, read_plan, read_preset
-from netspace.studies.sources import Source, StudyLike
-from netspace.sweeps.estimate import estimate
-from netspace.sweeps.plan import Plan
-from netspace.workers.pool import Pool
+from netspace.studies.sources import Source, StudyLike, figure_numbers
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -59,14 +58,14 @@ class Study:
         With `full`, each sweep takes the values under its key `full`: the paper's scale.
         """
         source = Source.of(study)
-        measures = None if distances is None else select(distances)
+        measures = None if distances is None else resolve_distances(distances)
         with fields.within(source.name if str(study).isdecimal() else str(study)):
             table = source.parse()
             fields.allow_only(table, _KEYS)
             own_seed = field(table, "seed", fields.NUMBER, 0)
             own_distances = field(table, "distances", fields.TEXTS, None)
             settings = {
-                "distances": measures or select(own_distances),
+                "distances": measures or resolve_distances(own_distances),
                 "seed": own_seed if seed is None else seed,
                 "max_nodes": max_nodes,
             }
@@ -75,12 +74,22 @@ class Study:
             title = field(table, "title", fields.TEXT, "")
         return cls(source.name + "-full" * full, title, axis, marks, parts)
 
+    @staticmethod
+    def figures() -> list[int]:
+        """The numbers of the paper's figures, which are built in."""
+        return figure_numbers()
+
+    @staticmethod
+    def source(study: StudyLike) -> Source:
+        """A study's TOML: its `text`, which `copy_to(path)` writes to a new file."""
+        return Source.of(study)
+
     def estimate(
         self, *, db: Any = None, jobs: int | None = None, executor: Any = None
     ) -> pd.DataFrame:
         """For each point, the results `stored` and `missing`, and the `seconds` to come."""
-        costs = (estimate(part.plan, db, Pool(jobs, executor)) for part in self.parts)
-        return pd.concat(costs, ignore_index=True)
+        with running("", db, jobs, executor):
+            return pd.concat([part.plan.estimate() for part in self.parts], ignore_index=True)
 
     def run(
         self,
@@ -91,14 +100,15 @@ class Study:
         progress: bool = False,
     ) -> pd.DataFrame:
         """The sweeps' summaries as one table. What `db` has is reused, and the rest is stored."""
-        summaries = [part.run(db, jobs, executor, progress) for part in self.parts]
+        with running("", db, jobs, executor, progress) as runner:
+            summaries = [part.run(runner) for part in self.parts]
         first = dict.fromkeys(name for it in summaries for name in parameter_columns(it))
         table = pd.concat(summaries, ignore_index=True)
         return table[list(dict.fromkeys(["ensemble", *first, *table.columns]))]
 
     def plot(self, table: pd.DataFrame, path: Target = None) -> Figure:
         """Draw the table that `run` gave. `path` may end in .png, .svg or .pdf."""
-        from netspace.plots.studies import plot_study
+        from netspace.studies.figure import plot_study
 
         return plot_study(self, table, path)
 
@@ -120,12 +130,12 @@ def _read_parts(
     return axis, parts
 
 
-def _axis(plan: Plan, given: str | None) -> str:
+def _axis(plan: SweepPlan, given: str | None) -> str:
     """The parameter that was given, or else the number with the most values."""
     names = list(plan.points[0].values)
     if given is not None and given not in names:
         raise unknown("axis", given, names)
-    require(plan.has_axis, "no number varies: give one a list or a range")
+    require(plan.axes, "no number varies: give one a list or a range")
     return given or max(names, key=lambda name: len(axis_values(plan, name)))
 
 

@@ -10,14 +10,15 @@ from pathlib import Path
 
 import numpy as np
 
-from netspace.comparing.engine import Settings, evaluate_pairs
-from netspace.comparing.one_pair import PAIR, describe, distance
-from netspace.errors import Failed, NoValue, Undefined
-from netspace.graph import Graph
-from netspace.outcomes import Outcomes
-from netspace.packing import pack_descriptor
-from netspace.plugins.measures import Measure
-from netspace.running.tripwire import fixed_graph
+from netspace.api.compare import distance
+from netspace.api.describe import describe
+from netspace.common.errors import Failed, NoValue, Undefined
+from netspace.common.outcomes import Outcomes
+from netspace.engine.probes import fixed_graph
+from netspace.engine.runner import Runner
+from netspace.graph.graph import Graph
+from netspace.graph.packing import pack_descriptor
+from netspace.plugins.binding import BoundDistance
 from netspace.testing.evidence import Broken
 
 Pair = tuple[Graph, Graph]
@@ -52,7 +53,7 @@ def _cases() -> dict[str, list[Pair]]:
     }
 
 
-def _value(measure: Measure, g: Graph, h: Graph) -> float | None:
+def _value(measure: BoundDistance, g: Graph, h: Graph) -> float | None:
     """The value, or None where it is undefined."""
     try:
         return distance(g, h, measure)
@@ -62,7 +63,7 @@ def _value(measure: Measure, g: Graph, h: Graph) -> float | None:
         raise Broken(str(error), g=g, h=h) from None
 
 
-def _valued_pairs(measure: Measure) -> Iterator[tuple[Graph, Graph, float | None]]:
+def _valued_pairs(measure: BoundDistance) -> Iterator[tuple[Graph, Graph, float | None]]:
     """Every pair that does not fail, so that a failure is reported once, by its own check."""
     for g, h in (pair for pairs in _cases().values() for pair in pairs):
         try:
@@ -81,21 +82,21 @@ def _text(value: float | None) -> str:
     return "undefined" if value is None else f"{value:.10g}"
 
 
-def _handles(case: str, measure: Measure) -> None:
+def _handles(case: str, measure: BoundDistance) -> None:
     values = [_value(measure, g, h) for g, h in _cases()[case]]
     if case == "ordinary" and not any(values):
         g, h = _cases()[case][0]
         raise Broken(f"it tells no ordinary graphs apart: d(g, h) = {_text(values[0])}", g=g, h=h)
 
 
-def _identity(measure: Measure) -> None:
+def _identity(measure: BoundDistance) -> None:
     for g, _, _ in _valued_pairs(measure):
         for copy in (g, g.as_directed()):
             if not _same((value := _value(measure, g, copy)) or 0, 0):
                 raise Broken(f"d(g, h) = {_text(value)}, not 0, for one network", g=g, h=copy)
 
 
-def _symmetry(measure: Measure) -> None:
+def _symmetry(measure: BoundDistance) -> None:
     for g, h, value in _valued_pairs(measure):
         if not _same(value, back := _value(measure, h, g)):
             raise Broken(f"d(g, h) = {_text(value)}, but d(h, g) = {_text(back)}", g=g, h=h)
@@ -107,7 +108,7 @@ def _relabelled(graph: Graph, seed: int) -> Graph:
     return Graph.from_edges(names, *graph.ends, graph.weights, directed=graph.directed)
 
 
-def _relabelling(measure: Measure) -> None:
+def _relabelling(measure: BoundDistance) -> None:
     """An aligned distance survives one relabelling of both graphs, and any other one of either."""
     for g, h, value in _valued_pairs(measure):
         for seed in (1, 2):
@@ -120,7 +121,7 @@ def _relabelling(measure: Measure) -> None:
                 raise Broken(finding + advice, g=g, h=h, g2=g2, h2=h2)
 
 
-def _determinism(measure: Measure) -> None:
+def _determinism(measure: BoundDistance) -> None:
     for g, h, value in list(_valued_pairs(measure)):
         again = _value(measure, g, h)
         if value != again and not (value and again and math.isclose(value, again, rel_tol=1e-12)):
@@ -129,41 +130,42 @@ def _determinism(measure: Measure) -> None:
 
 
 def _of(outcomes: Outcomes, row: int) -> float | None:
-    if (gap := outcomes.gaps[row, 0]) and gap.status == Failed.status:
+    if (gap := outcomes.missing[row, 0]) and gap.status == Failed.status:
         raise Broken(gap.note)
     return None if gap else float(outcomes.values[row, 0])
 
 
-def _in_bulk(measure: Measure) -> None:
+def _in_bulk(measure: BoundDistance) -> None:
     graphs = [fixed_graph(9 + i // 7, 20 + 5 * i, f"bulk {i}") for i in range(8)] * 6
     graphs = [_relabelled(graph, 2 * i) for i, graph in enumerate(graphs)]
     pairs = np.array(list(combinations(range(len(graphs)), 2)))
-    outcomes = evaluate_pairs(graphs, pairs, [measure], Settings(jobs=0))
+    with Runner(jobs=0) as runner:
+        outcomes = runner.evaluate(graphs, pairs, [measure])
     for row in range(0, len(pairs), 53):
         g, h = (graphs[i] for i in pairs[row])
         if not _same(alone := _value(measure, g, h), among := _of(outcomes, row)):
             raise Broken(f"d(g, h) = {_text(alone)}, but {_text(among)} in a matrix", g=g, h=h)
 
 
-def _store_round_trip(measure: Measure) -> None:
+def _store_round_trip(measure: BoundDistance) -> None:
     """Computed, read back, and computed again from stored descriptors."""
     (a, b), (_, c), _ = _cases()["ordinary"]
-    for step in (step for step in measure.steps if step.descriptor.keep):
+    for step in (step for step in measure.descriptors if step.definition.keep):
         with suppress(Undefined):
-            if pack_descriptor(describe(a, step.descriptor, **step.options), b"") is None:
-                name = step.descriptor.name
+            if pack_descriptor(describe(a, step.definition, **step.options), b"") is None:
+                name = step.definition.name
                 raise Broken(f"{name} has keep=True, but is no array or plain tuple of arrays", g=a)
     with tempfile.TemporaryDirectory() as folder:
-        settings = Settings(db=Path(folder) / "check.db", jobs=0)
         for g, h in ((a, b), (a, b), (a, c)):
-            stored = _of(evaluate_pairs([g, h], PAIR, [measure], settings), 0)
+            with Runner(Path(folder) / "check.db", jobs=0) as runner:
+                stored = _of(runner.evaluate([g, h], np.array([[0, 1]]), [measure]), 0)
             if not _same(fresh := _value(measure, g, h), stored):
                 raise Broken(
                     f"d(g, h) = {_text(fresh)}, but {_text(stored)} with a store", g=g, h=h
                 )
 
 
-CHECKS: dict[str, Callable[[Measure], None]] = {
+CHECKS: dict[str, Callable[[BoundDistance], None]] = {
     **{f"{case} graphs": partial(_handles, case) for case in _cases()},
     "identity": _identity,
     "symmetry": _symmetry,

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from netspace.errors import InputError, one_line
-from netspace.graph import Graph
-from netspace.packing import pack_graph, unpack_graph
+from netspace.api.inputs import with_graphs_read
+from netspace.common.errors import InputError, one_line
+from netspace.engine.probes import fixed_graph
+from netspace.graph.graph import Graph
+from netspace.graph.packing import pack_graph, unpack_graph
 from netspace.plugins.options import REQUIRED, Option
 from netspace.plugins.parts import Ensemble
 from netspace.plugins.points import Point, find_ensemble
-from netspace.running.tripwire import fixed_graph
 from netspace.testing.evidence import Broken
 
 _SAMPLES = 6
@@ -28,7 +29,9 @@ def small_point(ensemble: str | Ensemble, given: Mapping[str, Any]) -> Point:
     for values in islice(product(*map(_candidates, open_)), 1000):
         try:
             return Point.of(
-                ensemble, {it.name: v for it, v in zip(open_, values, strict=True)} | {**given}
+                ensemble,
+                {it.name: v for it, v in zip(open_, values, strict=True)}
+                | with_graphs_read(ensemble, given),
             )
         except InputError as error:
             refusal = refusal or error

@@ -1,6 +1,6 @@
 """How a failed check shows itself."""
 
-from netspace.graph import Graph
+from netspace.graph.graph import Graph
 
 _EDGES_SHOWN = 200
 

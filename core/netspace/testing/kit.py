@@ -2,17 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from netspace.errors import NetspaceError, require, unknown
-from netspace.notation import split_options
-from netspace.plugins.loading import current_catalog
+from netspace.common.errors import NetspaceError, require, unknown
+from netspace.common.notation import split_options
+from netspace.engine.runner import Runner
 from netspace.plugins.parts import Ensemble
-from netspace.plugins.selection import DistanceLike, select_one
+from netspace.plugins.registry import current_registry
+from netspace.plugins.selection import DistanceLike, resolve_distance
 from netspace.testing import distances, ensembles
 from netspace.testing.evidence import Broken
-from netspace.workers.parcels import Parcel
-from netspace.workers.pool import Call, Job, Pool, WorkerDied
 
 
 @dataclass(frozen=True)
@@ -39,37 +39,32 @@ def check_ensemble(ensemble: str | Ensemble, /, **parameters: Any) -> None:
 
 def run_checks(name: str, /, **parameters: Any) -> list[Verdict]:
     """The verdicts on a named distance or ensemble, from a worker that it is free to crash."""
-    catalog = current_catalog()
-    if catalog.get("ensemble", name):
+    registry = current_registry()
+    if registry.get("ensemble", name):
         return _verdicts(ensembles.small_point(name, parameters), ensembles.CHECKS, 1)
-    if "/" not in name and not catalog.get("distance", split_options(name)[0]):
-        parts = [*catalog.all("distance"), *catalog.all("ensemble")]
+    if "/" not in name and not registry.get("distance", split_options(name)[0]):
+        parts = [*registry.all("distance"), *registry.all("ensemble")]
         raise unknown("distance or ensemble", name, [part.name for part in parts])
     require(not parameters, "write a distance's options after its name, as in quantum:beta=0.5")
     return _distance_verdicts(name, 1)
 
 
 def _distance_verdicts(distance: DistanceLike, jobs: int) -> list[Verdict]:
-    measure = select_one(distance)
+    measure = resolve_distance(distance)
     verdicts = _verdicts(measure, distances.CHECKS, jobs)
-    if measure.distance.approximation:
-        rough = _verdicts(select_one(distance, approximate=True), distances.CHECKS, jobs)
+    if measure.definition.approximation:
+        rough = _verdicts(resolve_distance(distance, approximate=True), distances.CHECKS, jobs)
         verdicts += [Verdict(f"approximation: {it.check}", it.evidence) for it in rough]
     return verdicts
 
 
 def _verdicts(subject: Any, checks: dict[str, Callable[[Any], None]], jobs: int) -> list[Verdict]:
-    evidence, parcel = dict.fromkeys(checks, ""), Parcel(subject)
-
-    def run(name: str) -> Job[None]:
-        try:
-            evidence[name] = yield Call(_evidence, parcel, (checks[name],))
-        except WorkerDied:
-            evidence[name] = "it killed its worker"
-
-    with Pool(jobs) as pool:
-        pool.drive(map(run, checks))
-    return [Verdict(*item) for item in evidence.items()]
+    with Runner(jobs=jobs) as runner:
+        found = runner.map(partial(_evidence, subject), checks.values())
+    return [
+        Verdict(name, "it killed its worker" if evidence is None else evidence)
+        for name, evidence in zip(checks, found, strict=True)
+    ]
 
 
 def _evidence(subject: Any, check: Callable[[Any], None]) -> str:

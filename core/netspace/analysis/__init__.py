@@ -1,1 +1,0 @@
-"""What a distance matrix shows: maps of networks, and periods in temporal ones."""

@@ -1,0 +1,1 @@
+"""A module for each question. Each picks pairs, calls the engine and returns a table."""

@@ -1,0 +1,163 @@
+"""A map of a set of networks: the checks, the tree and the plane of Shimada et al."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, Literal, get_args
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from netspace.common.arrays import Floats, Ints
+from netspace.common.errors import require, unknown
+from netspace.common.notation import some_of
+from netspace.stats.geometry import Triangles, check_triangles, euclidean_correction, scale
+from netspace.stats.matrices import distance_matrix
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from netspace.plots.style import Target
+
+Linkage = Literal["average", "complete", "single"]
+Classes = Mapping[Any, Any] | Sequence[Any]
+
+MAX_GRAPHS = 12_000
+"""The Euclidean test is cubic in the graphs, and takes minutes here."""
+_BEST_ORDER_UP_TO = 500
+"""Putting similar leaves side by side is cubic too, and only a matter of looks."""
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkMap:
+    """What `map_networks` found. Printing it gives a summary."""
+
+    distance: str
+    """The distance's label, if the matrix carried one."""
+    matrix: pd.DataFrame = field(repr=False)
+    """The distances behind the tree and the plane: the given ones, or the corrected ones."""
+    triangles: Triangles
+    """Of the given distances."""
+    kappa: float
+    """What must be added to every given distance to pass the Euclidean test."""
+    corrected: bool
+    tree: Floats = field(repr=False)
+    """A linkage matrix, as `scipy.cluster.hierarchy` takes."""
+    coordinates: pd.DataFrame = field(repr=False)
+    """A row for each graph: `x`, `y`, and `cluster` and `class` where there are any."""
+    stress: float
+    correlation: float
+    """Between the distances in the matrix and in the plane. NaN if either are all equal."""
+
+    @property
+    def euclidean(self) -> bool:
+        return self.kappa == 0
+
+    @property
+    def order(self) -> Ints:
+        """The graphs' positions, as the leaves of the tree stand."""
+        return scipy.cluster.hierarchy.leaves_list(self.tree).astype(np.int64)
+
+    def plot(self, path: Target = None) -> Figure:
+        """The ordered heat map, the map and the fit, saved to `path` if there is one."""
+        from netspace.plots.maps import plot_map
+
+        quantity = self.distance or "distance"
+        if self.corrected and not self.euclidean:
+            quantity += " + κ"
+        return plot_map(self, quantity, path)
+
+    def __str__(self) -> str:
+        remedy = "was added to" if self.corrected else "would have to be added to"
+        verdict = (
+            "passes" if self.euclidean else f"fails: κ = {self.kappa:.3g} {remedy} each distance"
+        )
+        fit = "" if np.isnan(self.correlation) else f" and correlation {self.correlation:.3f}"
+        lines = [
+            str(self.triangles),
+            f"the Euclidean test (as squared distances) {verdict}",
+            f"the map has stress {self.stress:.3f}{fit}",
+        ]
+        if "cluster" in self.coordinates:
+            for number, members in self.coordinates.groupby("cluster"):
+                lines.append(f"cluster {number}: {some_of(list(members.index))}")
+        return "\n".join(lines)
+
+
+def map_networks(
+    matrix: Any,
+    *,
+    clusters: int | None = None,
+    classes: Classes | None = None,
+    linkage: Linkage = "average",
+    corrected: bool = False,
+) -> NetworkMap:
+    """Check a square distance matrix, build its hierarchical tree and lay it out in the plane.
+
+    `clusters` cuts the tree into at most that many. `classes`, by name or in order, colour the
+    figure. With `corrected`, κ is added to the distances first.
+
+    >>> found = map_networks([[0, 3, 4], [3, 0, 5], [4, 5, 0]], clusters=2)
+    >>> round(found.stress, 6), found.coordinates["cluster"].tolist()
+    (0.0, [1, 1, 2])
+    """
+    if linkage not in get_args(Linkage):
+        raise unknown("linkage", str(linkage), get_args(Linkage))
+    table, _ = distance_matrix(matrix)
+    check_map(len(table), clusters)
+    known = {} if classes is None else {"class": _classes_of(table.index, classes)}
+    given = table.to_numpy()
+    kappa = euclidean_correction(given)
+    if corrected:
+        table = table + kappa * ~np.eye(len(table), dtype=bool)
+    condensed = scipy.spatial.distance.squareform(table.to_numpy(), checks=False)
+    tree = scipy.cluster.hierarchy.linkage(
+        condensed, linkage, optimal_ordering=len(table) <= _BEST_ORDER_UP_TO
+    )
+    points, stress = scale(table.to_numpy())
+    cut = {} if clusters is None else {"cluster": _cut(tree, clusters)}
+    return NetworkMap(
+        distance=getattr(matrix, "attrs", {}).get("distance", ""),
+        matrix=table,
+        triangles=check_triangles(given),
+        kappa=kappa,
+        corrected=corrected,
+        tree=tree,
+        coordinates=pd.DataFrame(points, table.index, ["x", "y"]).assign(**cut, **known),
+        stress=stress,
+        correlation=_correlation(condensed, scipy.spatial.distance.pdist(points)),
+    )
+
+
+def check_map(graphs: int, clusters: int | None) -> None:
+    """Refuse a map that cannot be made, which a caller can do before it has the distances."""
+    require(2 <= graphs <= MAX_GRAPHS, f"a map takes 2 to {MAX_GRAPHS:,} graphs, not {graphs:,}")
+    require(
+        clusters is None or (isinstance(clusters, Integral) and 1 <= clusters <= graphs),
+        f"`clusters=` must be a whole number from 1 to {graphs:,}, not {clusters}",
+    )
+
+
+def _classes_of(names: pd.Index[Any], classes: Classes) -> list[Any]:
+    if isinstance(classes, Mapping | pd.Series):
+        missing = [name for name in names if name not in classes]
+        require(not missing, f"no class is given for {some_of(missing)}")
+        return [classes[name] for name in names]
+    require(len(classes) == len(names), f"there are {len(classes)} classes for {len(names)} graphs")
+    return list(classes)
+
+
+def _cut(tree: Floats, clusters: int) -> Ints:
+    """Numbered from 1 by first member. Merges of equal height are made or left together."""
+    flat = scipy.cluster.hierarchy.fcluster(
+        tree, tree[-clusters, 2] if clusters <= len(tree) else 0, "distance"
+    )
+    return pd.factorize(flat)[0].astype(np.int64) + 1
+
+
+def _correlation(a: Floats, b: Floats) -> float:
+    varied = all(np.ptp(values) > 1e-9 * values.max() for values in (a, b))
+    return float(np.corrcoef(a, b)[0, 1]) if varied else np.nan

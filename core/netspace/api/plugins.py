@@ -1,0 +1,131 @@
+"""Describe the catalogue, from the plugins' own docstrings and signatures."""
+
+import inspect
+import re
+import textwrap
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+from typing import Any, Literal
+
+from netspace.common.errors import InputError, one_line, require, unknown
+from netspace.common.notation import spell
+from netspace.plugins.binding import BoundDistance, fitting_metrics
+from netspace.plugins.options import REQUIRED, Option
+from netspace.plugins.parts import Distance
+from netspace.plugins.registry import KINDS, Kind, Registry, current_registry
+from netspace.plugins.selection import resolve_distance
+
+_ORDER: tuple[Kind, ...] = ("ensemble", "distance", "descriptor", "metric", "reader")
+
+
+def doc_of(registry: Registry, part: Any) -> str:
+    """A part's documentation. A distance without any borrows its descriptor's."""
+    if isinstance(part, Distance) and not part.doc:
+        held = part.descriptor
+        return getattr(
+            registry.get("descriptor", held) if isinstance(held, str) else held, "doc", ""
+        )
+    return inspect.cleandoc(part.doc or "")
+
+
+def list_plugins() -> dict[str, list[dict[str, str]]]:
+    """A row for each part, by kind."""
+    registry = current_registry()
+    return {kind: [_row(registry, kind, part) for part in registry.all(kind)] for kind in _ORDER}
+
+
+def _row(registry: Registry, kind: Kind, part: Any) -> dict[str, str]:
+    summary = textwrap.shorten(doc_of(registry, part).partition("\n")[0], 100, placeholder="…")
+    row = {"name": part.name}
+    if kind == "distance":
+        row |= {"label": part.label or part.name, "traits": " ".join(traits(part))}
+    if kind == "descriptor":
+        return row | {"kind": part.kind, "fits": ", ".join(fitting_metrics(registry, part))}
+    return row | {"summary": summary}
+
+
+def traits(distance: Distance) -> list[str]:
+    flags = [it for it in ("aligned", "weights", "direction", "connected") if getattr(distance, it)]
+    return [distance.cost, *flags, *["approximable"] * bool(distance.approximation)]
+
+
+def show_plugin(name: str) -> str:
+    """All that is known of each part with this name or label."""
+    registry = current_registry()
+    found = [(kind, registry.choose(kind, name)) for kind in _ORDER if registry.get(kind, name)]
+    if not found:
+        parts = [part for kind in KINDS for part in registry.all(kind)]
+        names = [it for part in parts for it in (part.name, getattr(part, "label", "")) if it]
+        raise unknown("plugin", name, names)
+    return "\n\n".join(_page(registry, kind, part) for kind, part in found)
+
+
+def _page(registry: Registry, kind: Kind, part: Any) -> str:
+    owner = registry.owners[part]
+    label = f" ({part.label})" if getattr(part, "label", "") else ""
+    version = f", version {part.version}" if hasattr(part, "version") else ""
+    facts = {}
+    options: dict[str, Option] = getattr(part, "options", {})
+    if kind == "distance":
+        try:
+            facts, options = _distance_facts(bound := resolve_distance(part)), bound.declared
+        except InputError as error:
+            facts = {"broken": one_line(error)}
+    elif kind == "descriptor":
+        facts = {"kind": part.kind, "fits": ", ".join(fitting_metrics(registry, part)) or "none"}
+    elif kind == "metric":
+        facts = {"fits": ", ".join(part.kinds) or "only its own distance"}
+    lines = [f"{fact}: {text}" for fact, text in facts.items()]
+    if options:
+        lines += ["parameters:" if kind == "ensemble" else "options:"]
+        lines += [f"  {option_text(option)}" for option in options.values()]
+    heading = f"{kind} {part.name}{label}{version}, from {owner.package or owner.name}"
+    body = "\n\n".join(it for it in (doc_of(registry, part), "\n".join(lines)) if it)
+    return f"{heading}\n\n{textwrap.indent(body, '  ')}"
+
+
+def option_text(option: Option) -> str:
+    default = "" if option.default is REQUIRED else f"={spell(option.default)}"
+    return f"{option.name}{default} ({option.expected})"
+
+
+def _distance_facts(bound: BoundDistance) -> dict[str, str]:
+    return {
+        "descriptors": ", ".join(
+            dict.fromkeys(final.definition.name for final in bound.final_descriptors)
+        ),
+        "metric": bound.metric.name,
+        "traits": ", ".join(traits(bound.definition)),
+        "limit": f"{bound.node_limit:,} nodes on this machine",
+    }
+
+
+def new_plugin(name: str, kind: Literal["distance", "ensemble"], parent: Path) -> Path:
+    """Write an installable package into a new folder called `name`, and return the folder."""
+    require(
+        re.fullmatch(r"[A-Za-z]([A-Za-z0-9_-]{0,58}[A-Za-z0-9])?", name),
+        f"{name!r} will not do as a name: use a letter, then letters, digits, - or _",
+    )
+    taken = any(current_registry().get(it, name) for it in ("distance", "ensemble"))
+    require(not taken and name.lower() not in ("all", "paper"), f"the name {name!r} is taken")
+    folder = parent / name
+    require(not folder.exists(), f"{folder} exists already")
+    module = f"{name.lower().replace('-', '_')}_netspace"
+    layout = {
+        "pyproject.toml": "pyproject",
+        "README.md": "readme",
+        f"{module}/__init__.py": kind,
+        f"tests/test_{module}.py": f"test_{kind}",
+    }
+    example = (
+        f"ws n=100 k=8 p=log:1e-3:1:7 -d {name}"
+        if kind == "distance"
+        else f"{name} n=100 p=0.1,0.3"
+    )
+    for path, template in layout.items():
+        text = (files(__package__) / "templates" / f"{template}.txt").read_text("utf-8")
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        filled = Template(text).substitute(name=name, module=module, kind=kind, example=example)
+        (folder / path).write_text(filled, "utf-8")
+    return folder

@@ -1,0 +1,1 @@
+"""What every layer shares: errors, outcomes, keys, notation and safe output."""

@@ -1,0 +1,50 @@
+"""Array types, and the few array operations that several layers share."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+T = TypeVar("T")
+
+CACHE_ENTRIES = 32_768
+"""A size for temporary arrays at which they stay in the processor's cache."""
+
+
+def read_only(value: T) -> T:
+    """Lock an array, or a tuple's arrays, so that no user of it can change it for the others."""
+    for item in value if isinstance(value, tuple) else (value,):
+        if isinstance(item, np.ndarray):
+            item.setflags(write=False)
+    return value
+
+
+def run_starts(ordered: Array) -> NDArray[np.bool_]:
+    """Mark the first of each run of equal values."""
+    starts = np.ones(len(ordered), dtype=bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
+    return starts
+
+
+def distinct(values: Array, *, reuse: bool = False) -> Array:
+    """The sorted distinct values. `np.unique` hashes integers, which is many times slower.
+
+    With `reuse`, the argument is sorted in place.
+    """
+    ordered = values.ravel() if reuse else values.flatten()
+    ordered.sort()
+    starts = run_starts(ordered)
+    return ordered if starts.all() else ordered[starts]
+
+
+def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    """The items in lists of this size, of which the last may be shorter."""
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch

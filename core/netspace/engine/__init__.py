@@ -1,0 +1,1 @@
+"""The `Runner`, which samples, describes and evaluates over the workers and the store."""

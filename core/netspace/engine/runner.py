@@ -1,0 +1,315 @@
+"""The engine: one object that samples, describes and evaluates for the whole of a command."""
+
+from __future__ import annotations
+
+import logging
+import math
+import operator
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextvars import ContextVar
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+import numpy as np
+
+from netspace.common.arrays import Ints, batches
+from netspace.common.docstrings import shared_parameters
+from netspace.common.errors import Failed
+from netspace.common.outcomes import Outcomes
+from netspace.engine import probes
+from netspace.engine.backends import ExecutorLike
+from netspace.engine.batches import BatchResult
+from netspace.engine.evaluator import Evaluator
+from netspace.engine.pairs import GraphsInHand
+from netspace.engine.pool import Call, Job, Pool, WorkerDied
+from netspace.engine.progress import progress_bar
+from netspace.engine.sampling import draw, stored_samples
+from netspace.engine.worker import Pickled
+from netspace.graph.alignment import Nodes, align
+from netspace.graph.graph import Graph
+from netspace.graph.packing import unpack_graph
+from netspace.plugins.binding import BoundDistance
+from netspace.plugins.points import Point, Series
+
+if TYPE_CHECKING:
+    from netspace.engine.series import SampledPairs
+    from netspace.engine.storage import RunStorage
+    from netspace.store.store import Store
+
+StoreLike: TypeAlias = "str | os.PathLike[str] | Store"
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+REUSE_COUNTS = (
+    "results_computed",
+    "results_reused",
+    "graphs_sampled",
+    "graphs_reused",
+    "descriptors_reused",
+)
+_SAMPLES_A_BATCH = 25
+_POINTS_A_PROBE = 50
+
+_shared: ContextVar[Runner | None] = ContextVar("netspace_runner", default=None)
+log = logging.getLogger("netspace")
+
+
+@shared_parameters
+class Runner:
+    """The workers and the store that several calls share.
+
+    Every netspace function makes a runner for itself. Inside a ``with`` block, those that are
+    given no `db`, `jobs` or `executor` of their own use this one instead, and a store records
+    them together as one run.
+
+    Parameters
+    ----------
+    $db $jobs $executor $progress
+
+    Examples
+    --------
+    >>> with ns.Runner(jobs=0):
+    ...     table = ns.compare(nx.path_graph(4), nx.star_graph(3), "JAC")
+    ...     summary = ns.sweep("gnp", n=20, p=0.5, pairs=3, distances="JAC")
+    """
+
+    def __init__(
+        self,
+        db: StoreLike | None = None,
+        jobs: int | None = None,
+        executor: ExecutorLike | None = None,
+        progress: bool = False,
+    ) -> None:
+        self.address = db if db is None or isinstance(db, str | os.PathLike) else db.address
+        self.progress = progress
+        self.counts: Counter[str] = Counter()
+        self.pool = Pool(jobs, executor)
+        self._command = ""
+        self._storages: dict[bool, RunStorage] = {}
+        self._evaluators: dict[tuple[Any, ...], Evaluator] = {}
+        self._checked_points: set[str] = set()
+
+    def __enter__(self) -> Runner:
+        self._token = _shared.set(self)
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        _shared.reset(self._token)
+        with ExitStack() as stack:
+            for storage in self._storages.values():
+                stack.callback(storage.close, finished=error is None)
+            self.pool.close(interrupted=error is not None)
+        if error is None and self._storages:
+            self._report()
+
+    def sample(self, point: Point, seed: int, numbers: Sequence[int]) -> list[Graph]:
+        """The samples that a sweep with this seed has under these numbers."""
+        self.pool.check(Pickled(point))
+        storage = self._storage(lasting=True) if self.address is not None and point.stable else None
+        self._check_points([point], storage)
+        point_id = storage.point_ids([point])[0] if storage else -1
+        packed: dict[int, bytes] = {}
+
+        def job(batch: list[int]) -> Job[int]:
+            if storage:
+                stored, drawn = yield from stored_samples(storage, point, point_id, seed, batch)
+                data = storage.records.graph_data({graph.id for graph in stored.values()})
+                packed.update({number: data[graph.id] for number, graph in stored.items()})
+            else:
+                drawn = yield from draw(point, seed, batch)
+                packed.update({number: graph.data for number, graph in drawn.graphs.items()})
+            if drawn.failure:
+                raise Failed(drawn.failure)
+            return len(batch)
+
+        jobs = map(job, batches(numbers, _SAMPLES_A_BATCH))
+        self.drive("sampling graphs", len(numbers), jobs, start_here=not point.third_party)
+        return [unpack_graph(packed[number]) for number in numbers]
+
+    def describe(self, graphs: Sequence[Graph], descriptor: BoundDistance) -> list[Any]:
+        """A resolved descriptor's value on each graph, or the `Missing` that says why not."""
+        unique, positions = _distinct_graphs(graphs)
+        values: dict[int, Any] = {}
+
+        def keep(members: Ints, result: BatchResult) -> None:
+            for row, member in enumerate(members.tolist()):
+                described = result.described.get(row, {}).values()
+                values[member] = result.outcomes.missing[row, 0] or next(iter(described))
+
+        in_hand = self._in_hand(unique, [descriptor])
+        in_hand.describe(np.arange(len(unique)), np.array([True]), keep)
+        return [values[position] for position in positions.tolist()]
+
+    def evaluate(
+        self,
+        graphs: Sequence[Graph],
+        pairs: Ints,
+        distances: Sequence[BoundDistance],
+        nodes: Nodes = "same",
+    ) -> Outcomes:
+        """The outcome of each distance on each pair of positions in `graphs`.
+
+        `nodes` changes the graphs for aligned distances only. Equal graphs are evaluated once.
+        """
+        aligned = np.array([distance.aligned for distance in distances])
+        on_one_set = align(graphs, nodes, needed=bool(aligned.any()))
+        if on_one_set is graphs or aligned.all():
+            return self._evaluate(on_one_set, pairs, distances)
+        outcomes = Outcomes.empty(len(pairs), len(distances))
+        for version, columns in ((graphs, ~aligned), (on_one_set, aligned)):
+            chosen = [distances[column] for column in np.flatnonzero(columns).tolist()]
+            outcomes[:, columns] = self._evaluate(version, pairs, chosen)
+        return outcomes
+
+    def sampled_pairs(
+        self, series: Sequence[Series], distances: Sequence[BoundDistance]
+    ) -> SampledPairs:
+        """A sweep's pairs, not yet evaluated. They go to a temporary store if there is no other."""
+        from netspace.engine.series import SampledPairs
+
+        points = [each.point for each in series]
+        self.pool.check(Pickled((distances, points[0])))
+        storage = self._storage(lasting=self.address is not None and points[0].stable)
+        evaluator = self._evaluator(distances, storage)
+        self.pool.reserve(max(evaluator.memory_needed(*point.likely_size) for point in points))
+        self._check_points(points, storage)
+        return SampledPairs(series, evaluator, storage)
+
+    def evaluate_samples(self, sampled: SampledPairs, counts: Ints, title: str) -> None:
+        """Evaluate the first pairs of each series, up to a count for each series and distance."""
+        total = int((counts.max(axis=1) - sampled.counts.max(axis=1)).sum())
+        self.drive(f"{title}: comparing pairs", total, sampled.jobs(counts))
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result | None]:
+        """Call a function on each item, on the workers.
+
+        Parameters
+        ----------
+        function : callable
+            It takes one item. An exception that it raises is raised here.
+        items : iterable
+            They and the results travel as pickles.
+
+        Returns
+        -------
+        list
+            The results in order, with None for any call that killed its worker.
+        """
+        calls = [partial(function, item) for item in items]
+        results: list[Result | None] = [None] * len(calls)
+
+        def job(position: int) -> Job[int]:
+            with suppress(WorkerDied):
+                results[position] = yield Call(operator.call, Pickled(calls[position]), ())
+            return 1
+
+        self.drive("running calls", len(calls), map(job, range(len(calls))))
+        return results
+
+    def drive(
+        self, title: str, total: int, jobs: Iterable[Job[int]], *, start_here: bool = False
+    ) -> None:
+        """Run jobs under a progress bar, which each moves by the count that it returns."""
+        token = _shared.set(None)  # a plugin that calls netspace here must not join this run
+        try:
+            with progress_bar(title, total, self.progress) as advance:
+                self.pool.drive(jobs, advance, start_here=start_here)
+        finally:
+            _shared.reset(token)
+
+    def _evaluate(
+        self, graphs: Sequence[Graph], pairs: Ints, distances: Sequence[BoundDistance]
+    ) -> Outcomes:
+        if self.address is None and len(graphs) <= 2:  # hashing huge graphs would not pay
+            return self._in_hand(graphs, distances).evaluate(pairs)
+        unique, positions = _distinct_graphs(graphs)
+        in_hand = self._in_hand(unique, distances)
+        if len(unique) == len(graphs):
+            return in_hand.evaluate(pairs)
+        first, second = np.sort(positions[pairs], axis=1).T
+        codes, back = np.unique(first * len(unique) + second, return_inverse=True)
+        return in_hand.evaluate(np.column_stack(np.divmod(codes, len(unique))))[back]
+
+    def _in_hand(self, graphs: Sequence[Graph], distances: Sequence[BoundDistance]) -> GraphsInHand:
+        self.pool.check(Pickled(distances))
+        storage = None if self.address is None else self._storage(lasting=True)
+        evaluator = self._evaluator(distances, storage)
+        largest = max(graphs, key=lambda graph: graph.n)
+        self.pool.reserve(evaluator.memory_needed(largest.n, largest.m))
+        # Short work stays in this process, unless someone else's plugin could bring it down.
+        trusted = not any(distance.third_party for distance in distances)
+        return GraphsInHand(graphs, evaluator, partial(self.drive, start_here=trusted))
+
+    def _storage(self, *, lasting: bool) -> RunStorage:
+        from netspace.engine.storage import RunStorage  # SQLAlchemy is slow to import
+
+        if lasting not in self._storages:
+            self._storages[lasting] = RunStorage(self.address if lasting else None, self.counts)
+        self._storages[lasting].record(self._command)
+        return self._storages[lasting]
+
+    def _evaluator(
+        self, distances: Sequence[BoundDistance], storage: RunStorage | None
+    ) -> Evaluator:
+        """The evaluator of these distances, which are checked when they are first used."""
+        key = (storage, *distances)
+        if key not in self._evaluators:
+            evaluator = Evaluator(distances, storage)
+            if storage and storage.lasting:
+                trusted = not any(distance.third_party for distance in distances)
+                job = probes.check_distances(storage.records, distances)
+                self.drive("checking distances", 1, [job], start_here=trusted)
+            self._evaluators[key] = evaluator
+        return self._evaluators[key]
+
+    def _check_points(self, points: Sequence[Point], storage: RunStorage | None) -> None:
+        """Refuse ensembles that no longer draw what is stored."""
+        new = [point for point in points if point.key not in self._checked_points]
+        self._checked_points.update(point.key for point in new)
+        if new and storage and storage.lasting:
+            size = min(_POINTS_A_PROBE, math.ceil(len(new) / self.pool.size))
+            jobs = (probes.check_points(storage.records, batch) for batch in batches(new, size))
+            self.drive("checking points", len(new), jobs)
+
+    def _report(self) -> None:
+        log.info(
+            "results: {:,} computed, {:,} reused; graphs: {:,} sampled, {:,} reused; "
+            "descriptors: {:,} reused".format(*(self.counts[name] for name in REUSE_COUNTS))
+        )
+        if damaged := self.counts["descriptors_damaged"]:
+            log.warning(f"{damaged:,} damaged cached descriptors were found, and not used")
+
+
+@contextmanager
+def running(
+    command: str,
+    db: StoreLike | None,
+    jobs: int | None,
+    executor: ExecutorLike | None,
+    progress: bool = False,
+) -> Iterator[Runner]:
+    """The runner for one public call. `command` describes the call for the store's history."""
+    shared = _shared.get()
+    has_own_settings = db is not None or jobs is not None or executor is not None
+    with (
+        nullcontext(shared)
+        if shared and not has_own_settings
+        else Runner(db, jobs, executor) as runner
+    ):
+        before = runner.progress, runner._command
+        # A call made by another is part of that one's command.
+        runner.progress, runner._command = runner.progress or progress, runner._command or command
+        try:
+            yield runner
+        finally:
+            runner.progress, runner._command = before
+
+
+def _distinct_graphs(graphs: Sequence[Graph]) -> tuple[list[Graph], Ints]:
+    """Each graph once, and the position of each given one among those."""
+    positions: dict[Graph, int] = {}
+    given = [positions.setdefault(graph, len(positions)) for graph in graphs]
+    return list(positions), np.array(given, dtype=np.int64)

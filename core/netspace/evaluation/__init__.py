@@ -1,1 +1,0 @@
-"""Evaluate distances on pairs of graphs. Nothing here knows of SQL or of processes."""

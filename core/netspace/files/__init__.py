@@ -1,1 +1,0 @@
-"""From files to graphs: unpacking, tables, the choice of a reader, and the user's overrides."""

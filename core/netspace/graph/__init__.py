@@ -1,0 +1,1 @@
+"""The graph type, and what is done to graphs before any distance sees them."""

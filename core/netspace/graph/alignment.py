@@ -1,0 +1,29 @@
+"""Give graphs one node set, for the distances that match nodes by label."""
+
+from collections.abc import Sequence
+from typing import Literal, get_args
+
+import numpy as np
+
+from netspace.common.arrays import run_starts
+from netspace.common.errors import unknown
+from netspace.graph.graph import Graph
+
+Nodes = Literal["same", "union", "common"]
+
+
+def align(graphs: Sequence[Graph], nodes: Nodes, *, needed: bool = True) -> Sequence[Graph]:
+    """The graphs on all the nodes that any has, or those that all have. `same` changes nothing."""
+    if nodes not in get_args(Nodes):
+        raise unknown("choice of nodes", str(nodes), get_args(Nodes))
+    if nodes == "same" or not needed or len({graph.label_bytes for graph in graphs}) < 2:
+        return graphs
+    labels = [graph.labels for graph in graphs]
+    if any(its.dtype == object for its in labels):
+        labels = [its if its.dtype == object else its.astype(str).astype(object) for its in labels]
+    merged = np.sort(np.concatenate(labels), kind="stable")  # which merges the sorted runs
+    starts = np.flatnonzero(run_starts(merged))
+    if nodes == "common":
+        starts = starts[np.diff(starts, append=len(merged)) == len(graphs)]
+    frame = Graph.from_edges(merged[starts], [], [])
+    return [graph.on_nodes_of(frame) for graph in graphs]

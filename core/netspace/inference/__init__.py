@@ -1,1 +1,0 @@
-"""Significance: two groups of graphs against each other, and one pair against a null model."""

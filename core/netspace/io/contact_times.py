@@ -1,0 +1,88 @@
+"""What the cells of a contact list's time column mean, and lengths of time."""
+
+import re
+
+import numpy as np
+import pandas as pd
+from pandas.tseries.api import guess_datetime_format
+
+from netspace.common.arrays import Array, Floats
+from netspace.common.errors import InputError, require
+
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_YEAR_FIRST = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d{8}T\d"
+_YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2 ?(\d{4}|(?<!-)\d\d)(?!\d)(.*)")
+_HAS_DAY = r"(?=.*(?<!:)\b\d\d?(?:st|nd|rd|th)?\b(?!:))"
+_WORDED = rf"(?i:(?=.*\b{_MONTH}\b){_HAS_DAY}.*\b\d{{4}}\b|\d\d?-{_MONTH}-\d\d\b)"
+DATE = re.compile(rf"{_YEAR_FIRST}|\d\d?([-/.])\d\d?\1 ?\d\d(\d\d)?(?![\d.])|{_WORDED}")
+CLOCK = re.compile(r"(?i)\d\d?:\d\d|[ap]m$")
+
+_BAD_MONTH = re.compile(r"\d{4}\D(1[3-9]|[2-9]\d)")
+_ZONE = re.compile(r":\d\d\S*?(Z| ?[-+]\d\d| UTC| GMT)")
+
+
+def parse_dates(cells: Array, date_format: str | None) -> Floats:
+    """Seconds since 1970, or NaN where a cell is no date. Dates without a zone count as UTC."""
+    positions, spellings = pd.factorize(cells)
+    if date_format is None or date_format in ("dmy", "mdy"):
+        return _parse_any(_with_year_first(spellings.tolist(), date_format))[positions]
+    require("%" in date_format, "--date-format is dmy, mdy or a pattern such as %Y%m%d")
+    return _parse(spellings.tolist(), date_format)[positions]
+
+
+def _parse_any(texts: list[str]) -> Floats:
+    """The general parser comes last. It is slow, and would make a date of nearly anything."""
+    left = np.flatnonzero([_is_whole_date(text) for text in texts])
+    by_zone = {bool(_ZONE.search(texts[i])): texts[i] for i in left}
+    if len(by_zone) > 1:
+        raise InputError(f"{by_zone[True]!r} has a time zone, and {by_zone[False]!r} has none")
+    dates = np.full(len(texts), np.nan)
+    for format in ("ISO8601", None, "mixed"):
+        if len(left) and (format := format or guess_datetime_format(texts[left[0]])):
+            dates[left] = _parse([texts[i] for i in left], format)
+            left = left[np.isnan(dates[left])]
+    return dates
+
+
+def _parse(texts: list[str], format: str) -> Floats:
+    try:
+        dates = pd.to_datetime(texts, format=format, errors="coerce", utc=True)
+    except (ValueError, re.error) as error:
+        raise InputError(f"the dates cannot be read as {format}: {error}") from None
+    return np.array((dates - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(seconds=1))
+
+
+def _is_whole_date(text: str) -> bool:
+    """The general parser would fill in a missing year, or swap the day with a 13th month."""
+    return bool(DATE.match(text)) and not _BAD_MONTH.match(text)
+
+
+def _with_year_first(texts: list[str], order: str | None) -> list[str]:
+    matches = [_YEAR_LAST.match(text) for text in texts]
+    if not any(matches):
+        return texts
+    day, month = (1, 3) if (order or _evident_order(matches)) == "dmy" else (3, 1)
+    return [
+        f"{_full_year(it[4])}-{it[month]:0>2}-{it[day]:0>2}{it[5]}" if it else text
+        for text, it in zip(texts, matches, strict=True)
+    ]
+
+
+def _full_year(year: str) -> str:
+    """Two digits are read as POSIX says."""
+    return year if len(year) == 4 else ("19" if year >= "69" else "20") + year
+
+
+def _evident_order(matches: list[re.Match[str] | None]) -> str:
+    dates = [match for match in matches if match]
+    day_first, month_first = (next((it[0] for it in dates if int(it[i]) > 12), "") for i in (1, 3))
+    require(
+        not (day_first and month_first),
+        f"{day_first!r} has the day first, and {month_first!r} the month: write all dates alike",
+    )
+    doubtful = next((it[0] for it in dates if int(it[1]) != int(it[3])), "")
+    require(
+        day_first or month_first or not doubtful,
+        f"{doubtful!r} may have the day or the month first: give --date-format dmy or mdy",
+    )
+    return "mdy" if month_first else "dmy"

@@ -1,1 +1,0 @@
-"""Where evaluation, workers and the store meet."""

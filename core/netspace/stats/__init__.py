@@ -1,0 +1,1 @@
+"""Statistics of distance matrices: arrays and tables in, numbers out."""

@@ -1,1 +1,0 @@
-"""Sweep distances over a grid of an ensemble's parameters."""

@@ -1,1 +1,0 @@
-"""Run calls here, in local processes or on a cluster. Workers never touch a database."""

@@ -1,0 +1,143 @@
+"""Each ensemble against its own law. Means must lie within four standard errors."""
+
+from collections import Counter
+from itertools import permutations
+
+import networkx as nx
+import numpy as np
+import pytest
+import scipy
+
+import netspace as ns
+from netspace.plugins.registry import installed_registry
+from netspace.testing import check_ensemble
+from netspace_plugins.ensembles import scm
+
+
+def samples(name, count, **parameters):
+    return [ns.sample(name, index=index, **parameters) for index in range(count)]
+
+
+def assert_mean(values, expected):
+    assert abs(np.mean(values) - expected) <= 4 * scipy.stats.sem(values)
+
+
+def transitivity(graph):
+    a = graph.dense()
+    return np.vdot(a @ a, a) / (graph.degrees @ (graph.degrees - 1))
+
+
+@pytest.mark.parametrize("name", [it.name for it in installed_registry().all("ensemble")])
+def test_every_ensemble_conforms(name):
+    check_ensemble(name)
+
+
+@pytest.mark.parametrize("p", [0.1, 0.5, 0.9])
+def test_closed_forms_for_gnp(p):
+    n = 120
+    summary = ns.sweep("gnp", n=n, p=p, pairs=60, distances="JAC,HAM,FRO", jobs=0)
+    forms = [(1 - p) / (1 - p / 2), 2 * p * (1 - p), np.sqrt(n * (n - 1) * 2 * p * (1 - p))]
+    assert ((summary["mean"] - forms).abs() < 4 * summary["sem"]).all()
+
+
+def test_gnp_and_gnk_have_binomial_edges_spread_evenly():
+    for graphs in (samples("gnp", 1500, n=8, p=2 / 7), samples("gnk", 1500, n=8, k=2)):
+        edges = [graph.m for graph in graphs]
+        assert_mean(edges, 8)
+        assert np.var(edges) == pytest.approx(28 * 2 / 7 * 5 / 7, rel=0.15)
+        each = sum(graph.dense() for graph in graphs)[np.triu_indices(8, 1)]
+        assert scipy.stats.chisquare(each).pvalue > 0.001
+    assert_mean([transitivity(it) for it in samples("gnp", 40, n=150, p=0.2)], 0.2)
+
+
+def test_rgg():
+    graphs = samples("rgg", 200, n=100, p=0.2)
+    assert_mean([graph.m / 4950 for graph in graphs], 0.2)
+    # A node's neighbours are independent and uniform around it, so 3/4 is exact for each node.
+    assert_mean([nx.clustering(graph.to_networkx(), 0) for graph in graphs], 0.75)
+    assert_mean(
+        [graph.dense().diagonal(1).mean() for graph in graphs], 0.2
+    )  # labels are not sorted
+
+
+def test_ws_starts_as_the_lattice_and_loses_its_clustering():
+    lattice = ns.sample("ws", n=30, k=6, p=0)
+    assert lattice == ns.as_graph(nx.circulant_graph(30, [1, 2, 3]))
+    graphs = samples("ws", 10, n=600, k=8, p=0.2)
+    assert all(graph.m == 2400 and graph.degrees.min() >= 4 for graph in graphs)
+    # The formula leaves out triangles made by chance, of order k/n.
+    assert np.mean([*map(transitivity, graphs)]) == pytest.approx(18 / 28 * 0.8**3, rel=0.05)
+
+
+@pytest.mark.parametrize(("n", "k", "p"), [(5, 2, 0.5), (6, 4, 0.7), (5, 4, 1)])
+def test_ws_has_the_law_of_networkx(n, k, p):
+    ours = Counter(samples("ws", 3000, n=n, k=k, p=p))
+    theirs = Counter(ns.as_graph(nx.watts_strogatz_graph(n, k, p, seed=i)) for i in range(3000))
+    common = [graph for graph, total in (ours + theirs).items() if total >= 10]
+    table = [[counts[graph] for graph in common] for counts in (ours, theirs)]
+    assert scipy.stats.chi2_contingency(table).pvalue > 0.001
+
+
+@pytest.mark.parametrize("alpha", [-3, 0, 1, 2.5])
+def test_pa_draws_one_target_after_another_by_degree(alpha):
+    def histories(edges, new, chance):
+        if new == 6:
+            yield ns.Graph.from_edges(6, *np.transpose(edges)), chance
+            return
+        odds = np.bincount(np.ravel(edges)) ** float(alpha)
+        for a, b in permutations(range(new), 2):
+            step = odds[a] / odds.sum() * odds[b] / (odds.sum() - odds[a])
+            yield from histories([*edges, (a, new), (b, new)], new + 1, chance * step)
+
+    law = Counter()
+    for graph, chance in histories([(0, 1), (0, 2), (1, 2)], 3, 1.0):
+        law[graph] += 4000 * chance
+    seen = Counter(samples("pa", 4000, n=6, m=2, alpha=alpha))
+    common = [graph for graph in law if law[graph] >= 5]
+    observed, expected = ([counts[graph] for graph in common] for counts in (seen, law))
+    rest = [4000 - sum(observed)], [4000 - sum(expected)]
+    if rest[1][0] > 1:
+        observed, expected = observed + rest[0], expected + rest[1]
+    assert set(seen) <= set(law)
+    assert scipy.stats.chisquare(observed, expected, sum_check=False).pvalue > 0.001
+
+
+def test_pa_degrees_at_large_n():
+    degrees = ns.sample("pa", n=20_000, m=2, alpha=1).degrees
+    assert np.bincount(degrees)[2:5] / 20_000 == pytest.approx([1 / 2, 1 / 5, 1 / 10], abs=0.01)
+    assert np.sort(ns.sample("pa", n=2000, m=2, alpha=20).degrees)[-2] > 1990
+    assert (ns.sample("pa", n=2000, m=2, alpha=-20).degrees == 4).mean() > 0.9
+
+
+@pytest.mark.parametrize("gamma", [2.01, 2.1, 2.3, 3, 6])
+def test_scm_fits_each_expected_degree(gamma):
+    for seed in range(15):
+        wanted = scm.feasible_degrees(np.random.default_rng(seed), 200, 12, gamma)
+        odds = np.outer(*[scm.fit_fitnesses(wanted)] * 2)
+        np.fill_diagonal(odds, 0)
+        assert np.abs((odds / (1 + odds)).sum(axis=1) - wanted).max() < 1e-6
+
+
+def test_scm_joins_each_pair_with_its_odds():
+    x, rng = np.array([9, 4, 1.2, 0.5, 0.45, 0.4, 0.3, 0.3, 0.2, 0.1]), np.random.default_rng(0)
+    assert 0 < (x * x.sum() > len(x)).sum() < len(x)  # both routes are taken
+    pairs = np.triu_indices(len(x), 1)
+    chances = (np.outer(x, x) / (1 + np.outer(x, x)))[pairs]
+    seen = np.mean([scm.join(rng, x).dense()[pairs] for _ in range(4000)], axis=0)
+    assert (np.abs(seen - chances) < 4 * np.sqrt(chances * (1 - chances) / 4000)).all()
+
+
+def test_scm_degrees():
+    assert_mean([graph.degrees.mean() for graph in samples("scm", 40, n=200, k=6, gamma=5)], 6)
+    drawn = scm.pareto_degrees(np.random.default_rng(0), 5000, 12, 3)
+    assert scipy.stats.kstest(drawn, scipy.stats.pareto(2, scale=6).cdf).pvalue > 0.001
+    large = ns.sample("scm", n=50_000, k=6, gamma=4, fit="sparse")
+    assert large.degrees.mean() == pytest.approx(6, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("degrees", "feasible"),
+    [([1, 1, 1], True), ([2, 1, 1], False), ([1.9, 1, 1], True), ([2.5, 2.5, 1, 1], False)],
+)
+def test_feasibility_is_strict(degrees, feasible):
+    assert scm.is_feasible(np.array(degrees, dtype=float)) == feasible

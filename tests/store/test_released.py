@@ -1,0 +1,28 @@
+"""A store made by a released netspace opens, whole, and its results are reused."""
+
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import netspace as ns
+
+RELEASED = Path(__file__).with_name("released")
+
+
+@pytest.fixture
+def old_store():
+    return shutil.copy(RELEASED / "423cff7.db", "old.db")
+
+
+def test_it_gives_the_results_that_it_gave(cli, old_store):
+    found = cli(f"results --raw --format csv --db {old_store}").table
+    pd.testing.assert_frame_equal(found, pd.read_csv(RELEASED / "423cff7.csv"))
+
+
+def test_a_repeat_of_its_sweep_computes_nothing(old_store):
+    summary = ns.sweep("ws", n=30, k=4, p=[0.05, 0.5], pairs=6, db=old_store, jobs=0)
+    reuse = summary.attrs["reuse"]
+    assert (reuse["results_computed"], reuse["graphs_sampled"]) == (0, 0)
+    assert reuse["results_reused"] == 2 * 6 * 20
