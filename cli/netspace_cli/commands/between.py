@@ -7,6 +7,7 @@ from typer import Argument, Option
 import netspace as ns
 from netspace_cli import options
 from netspace_cli.printing import notice, print_table
+from netspace_cli.reading import Reading
 
 
 @options.with_groups
@@ -34,7 +35,7 @@ def between(
     db: options.OptionalDb = None,
     plot: options.Plot = None,
     format: options.Output = "table",
-    reading: options.Reading,
+    reading: Reading,
     running: options.Running,
 ) -> int:
     """Test whether two ensembles or sets of networks differ, and rank the distances.

@@ -8,6 +8,7 @@ from typer import Argument, Option
 import netspace as ns
 from netspace_cli import options
 from netspace_cli.printing import print_table
+from netspace_cli.reading import Reading
 
 
 @options.with_groups
@@ -34,7 +35,7 @@ def compare(
     seed: options.Seed = 0,
     db: options.OptionalDb = None,
     format: options.Output = "table",
-    reading: options.Reading,
+    reading: Reading,
     running: options.Running,
 ) -> int:
     """Measure how far apart two networks are."""

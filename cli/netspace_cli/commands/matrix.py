@@ -8,6 +8,7 @@ from typer import Argument, Option
 import netspace as ns
 from netspace_cli import options
 from netspace_cli.printing import notice, print_table
+from netspace_cli.reading import Reading
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -64,7 +65,7 @@ def matrix(
     ] = False,
     db: options.OptionalDb = None,
     format: options.Output = "table",
-    reading: options.Reading,
+    reading: Reading,
     running: options.Running,
 ) -> int:
     """Measure one distance between every two networks, and map them."""

@@ -1,6 +1,6 @@
 """`netspace temporal`"""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -10,29 +10,10 @@ import netspace as ns
 from netspace_cli import options
 from netspace_cli.commands.matrix import distance_option, only_one, with_names
 from netspace_cli.printing import notice, print_table
+from netspace_cli.reading import ContactReading
 
 DEFAULT_DISTANCE = "eigenvector"
 """That of Shimada et al., whose analysis this is."""
-
-
-@dataclass(frozen=True)
-class ContactReading:
-    """How contact lists are read."""
-
-    time: Annotated[
-        str | None, Option(metavar="COLUMN", help="The time column: its name, or number from 1.")
-    ] = None
-    source: Annotated[str | None, Option(metavar="COLUMN", help="The source column.")] = None
-    target: Annotated[str | None, Option(metavar="COLUMN", help="The target column.")] = None
-    header: Annotated[
-        bool | None, Option("--header/--no-header", help="Whether the first row names columns.")
-    ] = None
-    time_unit: Annotated[
-        str | None, Option(metavar="UNIT", help="Of numeric times: ns, us, ms, s, min, h, d or w.")
-    ] = None
-    date_format: Annotated[
-        str | None, Option(metavar="FORMAT", help="dmy, mdy, or a pattern such as %Y%m%d.")
-    ] = None
 
 
 @options.with_groups

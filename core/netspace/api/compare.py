@@ -70,7 +70,8 @@ def distance(
     0.8
     """
     bound = resolve_distance(distance, max_nodes=max_nodes, **options)
-    graphs = align([as_graph(g), as_graph(h)], nodes, needed=bound.aligned)
+    seen = [bound.with_own_attributes(as_graph(graph)) for graph in (g, h)]
+    graphs = align(seen, nodes, needed=bound.aligned)
     outcomes = compare_batch((bound,), Batch(graphs, _ONE_PAIR, np.array([[True]]))).outcomes
     if missing := outcomes.missing[0, 0]:
         raise missing.error(bound.label)

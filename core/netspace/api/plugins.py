@@ -3,6 +3,7 @@
 import inspect
 import re
 import textwrap
+import tomllib
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -123,9 +124,11 @@ def new_plugin(name: str, kind: Literal["distance", "ensemble"], parent: Path) -
         if kind == "distance"
         else f"{name} n=100 p=0.1,0.3"
     )
+    templates = tomllib.loads((files(__package__) / "new_plugin.toml").read_text("utf-8"))
     for path, template in layout.items():
-        text = (files(__package__) / "templates" / f"{template}.txt").read_text("utf-8")
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        filled = Template(text).substitute(name=name, module=module, kind=kind, example=example)
+        filled = Template(templates[template]).substitute(
+            name=name, module=module, kind=kind, example=example
+        )
         (folder / path).write_text(filled, "utf-8")
     return folder

@@ -68,6 +68,8 @@ class Runner:
     Parameters
     ----------
     $db $jobs $executor $progress
+    note : str, optional
+        Your own words about the run, which the store keeps with it.
 
     Examples
     --------
@@ -82,9 +84,10 @@ class Runner:
         jobs: int | None = None,
         executor: ExecutorLike | None = None,
         progress: bool = False,
+        note: str | None = None,
     ) -> None:
         self.address = db if db is None or isinstance(db, str | os.PathLike) else db.address
-        self.progress = progress
+        self.progress, self.note = progress, note
         self.counts: Counter[str] = Counter()
         self.pool = Pool(jobs, executor)
         self._command = ""
@@ -105,10 +108,15 @@ class Runner:
         if error is None and self._storages:
             self._report()
 
+    @property
+    def storage(self) -> RunStorage | None:
+        """This run's access to the user's store, which is opened on first use, or None."""
+        return None if self.address is None else self._storage(lasting=True)
+
     def sample(self, point: Point, seed: int, numbers: Sequence[int]) -> list[Graph]:
         """The samples that a sweep with this seed has under these numbers."""
         self.pool.check(Pickled(point))
-        storage = self._storage(lasting=True) if self.address is not None and point.stable else None
+        storage = self.storage if point.stable else None
         self._check_points([point], storage)
         point_id = storage.point_ids([point])[0] if storage else -1
         packed: dict[int, bytes] = {}
@@ -131,7 +139,7 @@ class Runner:
 
     def describe(self, graphs: Sequence[Graph], descriptor: BoundDistance) -> list[Any]:
         """A resolved descriptor's value on each graph, or the `Missing` that says why not."""
-        unique, positions = _distinct_graphs(graphs)
+        unique, positions = _distinct_graphs(list(map(descriptor.with_own_attributes, graphs)))
         values: dict[int, Any] = {}
 
         def keep(members: Ints, result: BatchResult) -> None:
@@ -154,14 +162,21 @@ class Runner:
 
         `nodes` changes the graphs for aligned distances only. Equal graphs are evaluated once.
         """
-        aligned = np.array([distance.aligned for distance in distances])
-        on_one_set = align(graphs, nodes, needed=bool(aligned.any()))
-        if on_one_set is graphs or aligned.all():
-            return self._evaluate(on_one_set, pairs, distances)
+        versions: dict[tuple[Any, ...], list[int]] = {}
+        for column, distance in enumerate(distances):
+            realigned = distance.aligned and nodes != "same"
+            versions.setdefault((realigned, distance.attributes), []).append(column)
+
+        def evaluate(columns: list[int]) -> Outcomes:
+            chosen = [distances[column] for column in columns]
+            seen = [chosen[0].with_own_attributes(graph) for graph in graphs]
+            return self._evaluate(align(seen, nodes, needed=chosen[0].aligned), pairs, chosen)
+
+        if len(versions) == 1:
+            return evaluate(*versions.values())
         outcomes = Outcomes.empty(len(pairs), len(distances))
-        for version, columns in ((graphs, ~aligned), (on_one_set, aligned)):
-            chosen = [distances[column] for column in np.flatnonzero(columns).tolist()]
-            outcomes[:, columns] = self._evaluate(version, pairs, chosen)
+        for columns in versions.values():
+            outcomes[:, columns] = evaluate(columns)
         return outcomes
 
     def sampled_pairs(
@@ -235,8 +250,7 @@ class Runner:
 
     def _in_hand(self, graphs: Sequence[Graph], distances: Sequence[BoundDistance]) -> GraphsInHand:
         self.pool.check(Pickled(distances))
-        storage = None if self.address is None else self._storage(lasting=True)
-        evaluator = self._evaluator(distances, storage)
+        evaluator = self._evaluator(distances, self.storage)
         largest = max(graphs, key=lambda graph: graph.n)
         self.pool.reserve(evaluator.memory_needed(largest.n, largest.m))
         # Short work stays in this process, unless someone else's plugin could bring it down.
@@ -247,7 +261,8 @@ class Runner:
         from netspace.engine.storage import RunStorage  # SQLAlchemy is slow to import
 
         if lasting not in self._storages:
-            self._storages[lasting] = RunStorage(self.address if lasting else None, self.counts)
+            address = self.address if lasting else None
+            self._storages[lasting] = RunStorage(address, self.counts, self.note)
         self._storages[lasting].record(self._command)
         return self._storages[lasting]
 
@@ -310,6 +325,6 @@ def running(
 
 def _distinct_graphs(graphs: Sequence[Graph]) -> tuple[list[Graph], Ints]:
     """Each graph once, and the position of each given one among those."""
-    positions: dict[Graph, int] = {}
-    given = [positions.setdefault(graph, len(positions)) for graph in graphs]
-    return list(positions), np.array(given, dtype=np.int64)
+    by_key = {graph.full_key: graph for graph in graphs}
+    positions = {key: position for position, key in enumerate(by_key)}
+    return list(by_key.values()), np.array([positions[graph.full_key] for graph in graphs])

@@ -30,10 +30,10 @@ class RunStorage:
     Without an address the store is a temporary one, which keeps no descriptors.
     """
 
-    def __init__(self, address: Address | None, counts: Counter[str]) -> None:
+    def __init__(self, address: Address | None, counts: Counter[str], note: str | None) -> None:
         self.records = Records(open_database(address, create=True))
         self.lasting = address is not None
-        self.counts = counts
+        self.counts, self.note = counts, note
         self._distances: dict[str, Row] = {}
         self._commands: list[str] = []
 

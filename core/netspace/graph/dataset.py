@@ -10,9 +10,20 @@ from netspace.graph.graph import Graph
 class GraphSet(Mapping[str, Graph]):
     """Graphs by name, in order. `classes` has each one's class, if the source gives them."""
 
-    def __init__(self, graphs: Mapping[str, Graph], classes: Mapping[str, str] | None = None):
+    def __init__(
+        self,
+        graphs: Mapping[str, Graph],
+        classes: Mapping[str, str] | None = None,
+        *,
+        paths: Mapping[str, PurePath] | None = None,
+        reading: Mapping[str, object] | None = None,
+    ):
         self._graphs = dict(graphs)
         self.classes: dict[str, str] | None = None if classes is None else dict(classes)
+        self.paths = dict(paths or {})
+        """The file that each graph was read from."""
+        self.reading = dict(reading or {})
+        """The options of `read_set` that were not left at their defaults."""
 
     def __getitem__(self, name: str) -> Graph:
         return self._graphs[name]

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection
-from dataclasses import dataclass, fields, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -22,9 +22,18 @@ from netspace.common.arrays import (
 )
 from netspace.common.errors import require
 from netspace.common.keys import digest
+from netspace.graph.attributes import (
+    Attributes,
+    at_positions,
+    attribute_array,
+    attribute_bytes,
+    is_missing,
+)
 from netspace.graph.labels import find_labels, sort_labels
 
 if TYPE_CHECKING:
+    import igraph
+    import networkx
     from numpy.typing import ArrayLike
 
 INTEGER_LABELS = b"i"
@@ -38,23 +47,37 @@ class Graph:
     """An immutable graph without loops or repeated edges. Build one with `Graph.from_edges`.
 
     Nodes are kept in the order of their labels. So the order in which a graph was written down
-    leaves no trace, and two graphs with the same labels are aligned as they are.
+    leaves no trace, and two graphs with the same labels are aligned as they are. Graphs are equal
+    if their labels, edges, direction and weights are.
+
+    Attributes
+    ----------
+    labels : array
+        Ascending: integers if every label is one, and otherwise strings.
+    codes : array of int
+        The edge from the i-th node to the j-th as i·n + j, ascending. Undirected ones have i < j.
+    weights : array of float, or None
+        One for each edge. None when they would all be 1.
+    directed : bool
+    positional : bool
+        Whether the source had no labels, so that the nodes are numbered from 0.
+    loops : int
+        How many self-loops of the source were dropped.
+    attributes : mapping of str to array
+        For each node attribute, its numbers or its categories in the order of the labels. A
+        missing value is NaN among numbers and None among categories.
     """
 
     labels: Array
-    """Ascending: integers if every label is one, and otherwise strings."""
     codes: Ints
-    """The edge from the i-th node to the j-th as i·n + j, ascending. Undirected ones have i < j."""
     weights: Floats | None = None
-    """One for each edge. None when they would all be 1."""
     directed: bool = False
     positional: bool = False
-    """The source had no labels, so the nodes are numbered from 0."""
     loops: int = 0
-    """How many self-loops of the source were dropped."""
+    attributes: Attributes = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        read_only((self.labels, self.codes, self.weights))
+        read_only((self.labels, self.codes, self.weights, *self.attributes.values()))
 
     @classmethod
     def from_edges(
@@ -66,24 +89,49 @@ class Graph:
         *,
         directed: bool = False,
         positional: bool = False,
+        attributes: Mapping[str, Collection[Any]] | None = None,
     ) -> Graph:
-        """Build a graph from its labels, or their number, and each edge's positions among them.
+        """Build a graph from its nodes and its edges' ends.
 
         Loops and edges of weight 0 are dropped. Weights of the same ordered pair add up, and an
         undirected edge takes the mean of the directions that are given.
 
+        Parameters
+        ----------
+        nodes : int or collection
+            The labels in any order, or their number for the labels 0 to n - 1.
+        sources, targets : array-like of int
+            Each edge's ends, as positions in `nodes`.
+        weights : array-like of float, optional
+            One for each edge.
+        directed : bool, default False
+            Whether each edge leads from its source to its target.
+        positional : bool, default False
+            Whether the nodes were numbered only because they had no labels.
+        attributes : mapping, optional
+            For each node attribute, a value for each node in the order of `nodes`.
+
+        Returns
+        -------
+        Graph
+
+        Examples
+        --------
         >>> Graph.from_edges(["b", "a", "c"], [0, 1, 2], [1, 0, 2], [2, 4, 1]).weights
         array([3.])
         """
         tails, heads = np.asarray(sources, dtype=np.int64), np.asarray(targets, dtype=np.int64)
         n = int(nodes) if isinstance(nodes, int | np.integer) else len(nodes)
         require(tails.ndim == 1 and tails.shape == heads.shape, "each edge needs two ends")
-        if tails.size and (min(tails.min(), heads.min()) < 0 or max(tails.max(), heads.max()) >= n):
-            require(False, f"an edge's end is not one of the {n} nodes")
+        for ends in (tails, heads):
+            inside = not ends.size or 0 <= ends.min() <= ends.max() < n
+            require(inside, f"an edge's end is not one of the {n} nodes")
+        columns = _attribute_arrays(attributes or {}, n)
         if isinstance(nodes, int | np.integer):
             labels = np.arange(n)
         else:
-            labels, (tails, heads) = sort_labels(nodes, tails, heads)
+            labels, (tails, heads, places) = sort_labels(nodes, tails, heads, np.arange(n))
+            columns = at_positions(columns, np.argsort(places)) if columns else {}
 
         proper = tails != heads
         loops = len(proper) - int(np.count_nonzero(proper))
@@ -98,7 +146,7 @@ class Graph:
             if not directed:
                 codes, merged = _merge(_encode(*np.divmod(codes, n), n, False), merged, mean=True)
             merged = None if (merged == 1).all() else merged
-        return cls(labels, codes, merged, directed, positional, loops)
+        return cls(labels, codes, merged, directed, positional, loops, columns)
 
     @property
     def n(self) -> int:
@@ -112,10 +160,17 @@ class Graph:
 
     @property
     def weighted(self) -> bool:
+        """Whether any edge has a weight other than 1."""
         return self.weights is not None
 
     @property
+    def density(self) -> float:
+        """The share of node pairs that are joined: of ordered pairs, if the graph is directed."""
+        return self.m * (1 if self.directed else 2) / max(self.n * (self.n - 1), 1)
+
+    @property
     def complete(self) -> bool:
+        """Whether every two nodes are joined, both ways if the graph is directed."""
         return self.m * (1 if self.directed else 2) == self.n * (self.n - 1)
 
     @cached_property
@@ -153,6 +208,7 @@ class Graph:
 
     @property
     def connected(self) -> bool:
+        """Whether the graph is in one piece, whatever the direction of its edges."""
         return not self.components.any()
 
     def dense(self) -> Floats:
@@ -178,6 +234,7 @@ class Graph:
         return scipy.sparse.csr_array(rows, shape=(self.n, self.n))
 
     def as_unweighted(self) -> Graph:
+        """The same edges without their weights."""
         return replace(self, weights=None) if self.weighted else self
 
     def as_undirected(self) -> Graph:
@@ -210,6 +267,12 @@ class Graph:
         built = Graph.from_edges(self.n, sources, targets, weights, directed=directed)
         return replace(self, codes=built.codes, weights=built.weights, directed=directed)
 
+    def with_attributes(self, attributes: Mapping[str, Collection[Any]]) -> Graph:
+        """The same graph with exactly these node attributes, each in the order of the labels."""
+        if not attributes and not self.attributes:
+            return self
+        return replace(self, attributes=_attribute_arrays(attributes, self.n))
+
     def on_nodes(self, labels: Collection[Any]) -> Graph:
         """The graph on exactly these labels: other nodes are dropped and new ones are isolated."""
         return self.on_nodes_of(Graph.from_edges(labels, [], []))
@@ -220,17 +283,20 @@ class Graph:
         places = find_labels(self.labels, ordered)
         if len(ordered) == self.n and (places >= 0).all():
             return self
+        attributes = self.attributes and at_positions(
+            self.attributes, find_labels(ordered, self.labels)
+        )
         if (np.diff(places, prepend=-1) > 0).all():  # only new nodes, so the edges stay in order
             codes = np.empty_like(self.codes)
             for start in range(0, self.m, CACHE_ENTRIES):
                 part = slice(start, start + CACHE_ENTRIES)
                 sources, targets = np.divmod(self.codes[part], self.n)
                 codes[part] = _encode(places[sources], places[targets], other.n, True)
-            return replace(self, labels=ordered, codes=codes)
+            return replace(self, labels=ordered, codes=codes, attributes=attributes)
         sources, targets = (places[end] for end in self.ends)
         kept = (sources >= 0) & (targets >= 0)
         weights = None if self.weights is None else self.weights[kept]
-        bare = replace(self, labels=ordered)
+        bare = replace(self, labels=ordered, attributes=attributes)
         return bare.with_edges(sources[kept], targets[kept], weights)
 
     @cached_property
@@ -249,12 +315,21 @@ class Graph:
         codes = self.codes.astype("<i8", copy=False)
         return digest(self.label_bytes, codes, bytes([self.directed]), weights)
 
-    def to_networkx(self) -> Any:
-        """A new networkx graph, with any weights as the attribute `weight`."""
+    @cached_property
+    def full_key(self) -> bytes:
+        """`key`, or a hash that also covers the node attributes if there are any."""
+        return digest(self.key, attribute_bytes(self.attributes)) if self.attributes else self.key
+
+    def to_networkx(self) -> networkx.Graph:
+        """A new networkx graph, with the node attributes, and any weights as `weight`."""
         import networkx
 
         graph = networkx.DiGraph() if self.directed else networkx.Graph()
         graph.add_nodes_from(self.labels.tolist())
+        for name, values in self.attributes.items():
+            by_node = zip(self.labels.tolist(), values.tolist(), strict=True)
+            known = {node: value for node, value in by_node if not is_missing(value)}
+            networkx.set_node_attributes(graph, known, name)
         ends = [self.labels[end].tolist() for end in self.ends]
         if self.weights is None:
             graph.add_edges_from(zip(*ends, strict=True))
@@ -262,12 +337,14 @@ class Graph:
             graph.add_weighted_edges_from(zip(*ends, self.weights.tolist(), strict=True))
         return graph
 
-    def to_igraph(self) -> Any:
-        """A new igraph graph, with the labels as `name` and any weights as `weight`."""
+    def to_igraph(self) -> igraph.Graph:
+        """A new igraph graph, with the attributes, labels as `name` and weights as `weight`."""
         import igraph
 
         edges = zip(*(end.tolist() for end in self.ends), strict=True)
         graph = igraph.Graph(self.n, edges, directed=self.directed)
+        for name, values in self.attributes.items():
+            graph.vs[name] = values.tolist()
         if not self.positional:
             graph.vs["name"] = [str(label) for label in self.labels.tolist()]
         if self.weights is not None:
@@ -281,11 +358,18 @@ class Graph:
         return hash(self.key)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Graph, tuple(getattr(self, field.name) for field in fields(self))  # no caches
+        return Graph, tuple(getattr(self, each.name) for each in fields(self))  # no caches
 
     def __repr__(self) -> str:
-        traits = ", weighted" * self.weighted + ", directed" * self.directed
-        return f"<Graph: {self.n} nodes, {self.m} edges{traits}>"
+        facts = [f"{self.n} nodes", f"{self.m} edges"]
+        facts += [trait for trait in ("weighted", "directed") if getattr(self, trait)]
+        return f"<Graph: {', '.join(facts)}>"
+
+
+def _attribute_arrays(attributes: Mapping[str, Collection[Any]], n: int) -> dict[str, Array]:
+    for name, values in attributes.items():
+        require(len(values) == n, f"the attribute {name!r} has {len(values)} values for {n} nodes")
+    return {str(name): attribute_array(values) for name, values in attributes.items()}
 
 
 def _encode(sources: Ints, targets: Ints, n: int, directed: bool) -> Ints:

@@ -11,6 +11,7 @@ import numpy as np
 from netspace.common.arrays import Array
 from netspace.common.errors import StoreError
 from netspace.common.keys import digest
+from netspace.graph.attributes import attribute_bytes, attributes_from_bytes
 from netspace.graph.graph import INTEGER_LABELS, Graph
 
 _HEADER = struct.Struct("<QQB??")
@@ -35,9 +36,12 @@ def pack_graph(graph: Graph) -> PackedGraph:
     header = _HEADER.pack(graph.m, len(graph.label_bytes), width, graph.directed, graph.weighted)
     planes = gaps.view(np.uint8).reshape(-1, 8)[:, :width].T.tobytes()
     weights = b"" if graph.weights is None else graph.weights.astype("<f8").tobytes()
+    attributes = attribute_bytes(graph.attributes) if graph.attributes else b""
     packer = zlib.compressobj(strategy=zlib.Z_RLE)
-    data = packer.compress(header + graph.label_bytes + planes + weights) + packer.flush()
-    return PackedGraph(graph.key, graph.n, graph.m, data)
+    data = (
+        packer.compress(header + graph.label_bytes + planes + weights + attributes) + packer.flush()
+    )
+    return PackedGraph(graph.full_key, graph.n, graph.m, data)
 
 
 def unpack_graph(data: bytes) -> Graph:
@@ -49,8 +53,10 @@ def unpack_graph(data: bytes) -> Graph:
     labels = _labels(stream.read(label_bytes))
     gaps = np.zeros((edges, 8), dtype=np.uint8)
     gaps[:, :width] = np.frombuffer(stream.read(edges * width), np.uint8).reshape(width, edges).T
-    weights = np.frombuffer(stream.read(), "<f8") if weighted else None
-    return Graph(labels, gaps.view("<i8").ravel().cumsum(), weights, directed)
+    weights = np.frombuffer(stream.read(8 * edges), "<f8") if weighted else None
+    attributes = attributes_from_bytes(stream.read() or b"{}")
+    codes = gaps.view("<i8").ravel().cumsum()
+    return Graph(labels, codes, weights, directed, attributes=attributes)
 
 
 def _labels(data: bytes) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 
 from netspace.common.arrays import Array, Floats, Ints
 from netspace.common.errors import require, unknown
+from netspace.graph.attributes import at_positions
 from netspace.graph.graph import Graph
 
 Scale = Literal["raw", "mean", "max", "log"]
@@ -113,7 +114,12 @@ def _subgraph(graph: Graph, nodes: Ints, edges: Ints) -> Graph:
     built = Graph.from_edges(
         graph.labels[nodes], sources, targets, weights, directed=graph.directed
     )
-    return replace(built, positional=graph.positional, loops=graph.loops)
+    return replace(
+        built,
+        positional=graph.positional,
+        loops=graph.loops,
+        attributes=at_positions(graph.attributes, nodes),
+    )
 
 
 def _canonical_form(graph: Graph) -> tuple[list[tuple[int, int]], list[list[float]]]:

@@ -12,6 +12,7 @@ from netspace.common.errors import InputError, require
 from netspace.common.keys import key_of
 from netspace.common.machine import total_memory
 from netspace.common.notation import spell
+from netspace.graph.graph import Graph
 from netspace.plugins.kinds import ALIGNED_KINDS
 from netspace.plugins.options import Option, bind
 from netspace.plugins.parts import UNSTABLE, Descriptor, Distance, Function, FunctionPart, Metric
@@ -93,6 +94,23 @@ class BoundDistance:
     def metric_options(self) -> dict[str, Any]:
         """The options that are the metric's."""
         return {name: self.options[name] for name in self.metric.options}
+
+    @cached_property
+    def attributes(self) -> frozenset[str] | None:
+        """The names of the node attributes that it may see, or None for all of them."""
+        declared = self.definition.attributes
+        if declared == "all" or any(part.attributes is None for part in self.parts):
+            return None
+        names = declared(**self.options) if callable(declared) else declared
+        own = frozenset([names] if isinstance(names, str) else names)
+        return own.union(*(part.attributes or () for part in self.parts))
+
+    def with_own_attributes(self, graph: Graph) -> Graph:
+        """A graph without the node attributes that this distance has not declared."""
+        if self.attributes is None or self.attributes.issuperset(graph.attributes):
+            return graph
+        seen = self.attributes.intersection(graph.attributes)
+        return graph.with_attributes({name: graph.attributes[name] for name in seen})
 
     @cached_property
     def final_descriptors(self) -> tuple[BoundDescriptor, ...]:

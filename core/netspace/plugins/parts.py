@@ -120,6 +120,8 @@ class Distance:
     """It accepts negative weights."""
     direction: bool = False
     """It uses direction. Otherwise it is given the undirected graph."""
+    attributes: Sequence[str] | Callable[..., Sequence[str]] | Literal["all"] = ()
+    """The node attributes that it may see, or a function from its options to their names."""
     connected: bool = False
     """It is undefined on disconnected graphs."""
     cost: Cost = "cubic"

@@ -83,13 +83,15 @@ class Point:
     @property
     def original(self) -> Graph:
         """The graph that the ensemble is made from."""
-        return next(value for value in self.parameters.values() if isinstance(value, Graph))
+        graphs = (value for value in self.parameters.values() if isinstance(value, Graph))
+        return next(graphs).with_attributes({})
 
     def sample(self, seed: int, index: int) -> Graph:
-        """The graph that this point, seed and index decide, and nothing else does."""
+        """The graph that this point, seed and index decide, without node attributes."""
         ensemble = self.ensemble
         stream = key_of("sample", ensemble.name, ensemble.version, self.values, seed, index)
-        return from_object(ensemble(np.random.default_rng(int(stream, 16)), **self.parameters))
+        drawn = ensemble(np.random.default_rng(int(stream, 16)), **self.parameters)
+        return from_object(drawn).with_attributes({})
 
     def __str__(self) -> str:
         settings = (f"{name}={spell(value)}" for name, value in self.values.items())

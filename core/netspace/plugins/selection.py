@@ -192,7 +192,7 @@ def _traits_of(registry: Registry, descriptor: Descriptor) -> dict[str, Any]:
     for trait in ("weights", "signed", "direction"):
         traits[trait] = any(getattr(user, trait) for user in users)
     if users:
-        traits |= {"cost": users[0].cost, "order": users[0].order}
+        traits |= {trait: getattr(users[0], trait) for trait in ("cost", "order", "attributes")}
     return traits
 
 
@@ -224,5 +224,6 @@ def _from_function(function: Any) -> Distance:
         weights=True,
         signed=True,
         direction=True,
+        attributes="all",
         cost="linear",
     )
