@@ -47,11 +47,12 @@ def compare(curve: Curve, published: pd.DataFrame, **running: Any) -> pd.DataFra
     """A row for each point and distance that has a mean on both sides."""
     theirs = published[(published.figure == curve.figure) & (published.ensemble == curve.ensemble)]
     fast = [label for label in theirs.distance.unique() if label not in SLOW]
+    slow = [label for label in theirs.distance.unique() if label in SLOW]
     grid = {**curve.fixed, curve.axis: curve.values}
     ours = pd.concat(
         ns.sweep(curve.ensemble, distances=labels, pairs=pairs, **grid, **running)
-        for labels, pairs in ((fast, curve.pairs), (SLOW, curve.slow_pairs))
-        if pairs
+        for labels, pairs in ((fast, curve.pairs), (slow, curve.slow_pairs))
+        if labels and pairs
     )
     ours = ours.assign(value=ours[curve.axis].astype(float))
     cells = ours[["value", "distance", "mean", "sd", "pairs"]].merge(
@@ -73,9 +74,12 @@ def _combined_error(cells: pd.DataFrame) -> pd.Series:
 
 def _entry(cells: pd.DataFrame) -> str:
     """The differences along a curve in percent, in bold where the means do not agree."""
-    texts = (f"{it.share:+.0%}".replace("%", "").replace("-", "−") for it in cells.itertuples())
-    texts = ("0" if text[1:] == "0" else text for text in texts)
-    return " ".join(it if ok else f"**{it}**" for it, ok in zip(texts, cells.agrees, strict=True))
+    texts = []
+    for cell in cells.itertuples():
+        percent = round(100 * cell.share)
+        text = f"{percent:+}".replace("-", "−") if percent else "0"
+        texts.append(text if cell.agrees else f"**{text}**")
+    return " ".join(texts)
 
 
 def markdown(cells: pd.DataFrame) -> str:
@@ -83,7 +87,7 @@ def markdown(cells: pd.DataFrame) -> str:
     rows = [["", *(f"{figure} `{ensemble}`" for (figure, ensemble), _ in curves)]]
     rows.append(["---"] * len(rows[0]))
     for label in sorted(cells.distance.unique()):
-        rows.append([label, *(_entry(its[its.distance == label]) for _, its in curves)])
+        rows.append([label, *(_entry(curve[curve.distance == label]) for _, curve in curves)])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
@@ -95,7 +99,7 @@ def main() -> None:
     parser.add_argument("--cells", type=Path, help="write every comparison to this CSV")
     given = parser.parse_args()
     published = pd.read_csv(given.published)
-    cells = pd.concat(compare(it, published, db=given.db, jobs=given.jobs) for it in CURVES)
+    cells = pd.concat(compare(curve, published, db=given.db, jobs=given.jobs) for curve in CURVES)
     if given.cells:
         cells.to_csv(given.cells, index=False)
     print(markdown(cells))

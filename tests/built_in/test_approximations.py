@@ -192,8 +192,9 @@ def exact_spectrum(name):
 @pytest.mark.parametrize("options", [{}, {"keep": "outliers"}, {"tolerance": 0.05}])
 def test_arpack_keeps_the_same_eigenvalues(name, options):
     options = {"count": 10, **options}
-    found = ns.describe(cores()[name], "nonbacktracking-leading-estimate", **options)
-    exact = leading_eigenvalues(exact_spectrum(name), **options)
+    found, masses = ns.describe(cores()[name], "nonbacktracking-leading-estimate", **options)
+    exact, exact_masses = leading_eigenvalues(exact_spectrum(name), **options)
+    assert masses == pytest.approx(exact_masses)
     assert len(found) == len(exact)
     costs = np.abs(found[:, None] - exact)
     assert costs[scipy.optimize.linear_sum_assignment(costs)].max() < 1e-7
@@ -204,7 +205,7 @@ def test_arpack_keeps_a_tie_whole_past_the_exact_limit():
     graph = nx.cycle_graph(6100)
     for at in (0, 2000, 4000):
         graph.add_edges_from(nx.complete_graph([at, *range(7000 + at, 7009 + at)]).edges)
-    found = ns.describe(graph, "nonbacktracking-leading-estimate", count=12)
+    found, _ = ns.describe(graph, "nonbacktracking-leading-estimate", count=12)
     assert np.isclose(found**2 + found + 8, 0, atol=1e-6).sum() == 3 * 9 * 2
 
 

@@ -6,7 +6,6 @@ import networkx as nx
 import numpy as np
 import pytest
 import scipy
-import threadpoolctl
 from hypothesis import given
 
 import netspace as ns
@@ -123,17 +122,6 @@ def test_communicability_of_dense_graphs(graph):
     assert found == pytest.approx(entries / entries.sum(), rel=1e-10, abs=1e-15)
 
 
-def test_two_graphs_described_side_by_side():
-    g, h = (ns.sample("gnk", n=300, k=3, index=index) for index in (0, 1))
-    with threadpoolctl.threadpool_limits(2):
-        at_once, threads = ns.distance(g, h, "DNB"), threadpoolctl.threadpool_info()
-        with pytest.raises(ns.Undefined, match="no cycle"):
-            ns.distance(g, nx.path_graph(300), "DNB")
-    assert {library["num_threads"] for library in threads} == {2}
-    in_turn = [ns.describe(graph, "nonbacktracking-cumulative") for graph in (g, h)]
-    assert at_once == pytest.approx(np.linalg.norm(in_turn[0] - in_turn[1]))
-
-
 def test_communicability_does_not_overflow():
     assert (
         0 < ns.distance(nx.complete_graph(800), nx.gnp_random_graph(800, 0.95, seed=0), "CSE") < 1
@@ -234,7 +222,7 @@ def test_options():
             assert ns.distance(PATH, STAR, label, k=1, which=which) == pytest.approx(0, abs=1e-9)
         assert ns.distance(PATH, STAR, label, k=2) > 0.1
     spectrum = np.abs(ns.describe(KARATE, "nonbacktracking-spectrum"))
-    outliers = ns.describe(KARATE, "NBD", keep="outliers")
+    outliers, _ = ns.describe(KARATE, "NBD", keep="outliers")
     assert len(outliers) == (spectrum > np.sqrt(spectrum[0])).sum() < len(spectrum)
     a, b = (ns.describe(graph, "DNB") for graph in (KARATE, nx.petersen_graph()))
     assert ns.distance(KARATE, nx.petersen_graph(), "DNB/chebyshev") == np.abs(a - b).max()

@@ -72,11 +72,14 @@ def test_por_keeps_every_shell_of_a_long_graph():
 
 
 def test_nbd_keeps_ties_and_both_half_planes():
-    kept = ns.describe(nx.random_regular_graph(3, 80, seed=1), "nonbacktracking-leading")
+    kept, masses = ns.describe(nx.random_regular_graph(3, 80, seed=1), "nonbacktracking-leading")
     on_circle = np.isclose(np.abs(kept), np.sqrt(2))
     assert len(kept) > 100
     assert on_circle.sum() > 140
     assert (kept.imag > 1e-6).sum() == (kept.imag < -1e-6).sum() > 0
+    larger = (~on_circle).sum()
+    assert masses[~on_circle] == pytest.approx(0.01)
+    assert masses[on_circle] == pytest.approx((1 - larger / 100) / on_circle.sum())
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -99,7 +102,7 @@ def test_dmd_solves_for_alpha_where_fifty_steps_would_not(n):
 
 def test_nes_counts_the_terms_of_a_constant_feature():
     # Every feature is constant on a cycle. On a path degree varies, which alone adds three 1s.
-    cycle, path = (ns.describe(it(9), "NES") for it in (nx.cycle_graph, nx.path_graph))
+    cycle, path = (ns.describe(graph, "NES") for graph in (nx.cycle_graph(9), nx.path_graph(9)))
     assert cycle[:5].tolist() == [2, 2, 0, 0, 0]
     expected = scipy.spatial.distance.canberra(cycle, path)
     assert ns.distance(nx.cycle_graph(9), nx.path_graph(9), "NES") == pytest.approx(expected)

@@ -21,8 +21,11 @@ def test_it_gives_the_results_that_it_gave(cli, old_store):
     pd.testing.assert_frame_equal(found, pd.read_csv(RELEASED / "423cff7.csv"))
 
 
-def test_a_repeat_of_its_sweep_computes_nothing(old_store):
+def test_a_repeat_of_its_sweep_computes_only_nbd_whose_values_have_changed(old_store):
+    fresh = shutil.copy(old_store, "copy.db")
     summary = ns.sweep("ws", n=30, k=4, p=[0.05, 0.5], pairs=6, db=old_store, jobs=0)
     reuse = summary.attrs["reuse"]
-    assert (reuse["results_computed"], reuse["graphs_sampled"]) == (0, 0)
-    assert reuse["results_reused"] == 2 * 6 * 20
+    assert (reuse["results_computed"], reuse["graphs_sampled"]) == (2 * 6, 0)
+    assert reuse["results_reused"] == 2 * 6 * 19
+    again = ns.sweep("ws", n=30, k=4, p=[0.05, 0.5], pairs=6, distances="NBD", db=fresh, jobs=0)
+    assert again.attrs["reuse"]["results_computed"] == 2 * 6

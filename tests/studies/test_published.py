@@ -31,12 +31,19 @@ def published(shared):
         (Curve(6, "gnp", {"p": 0.1}, "n", [109], 40), []),
         (Curve(6, "gnk", {"k": 6}, "n", [58], 40), []),
     ],
-    ids=lambda it: getattr(it, "ensemble", ""),
+    ids=lambda value: getattr(value, "ensemble", ""),
 )
 def test_means_agree(published, curve, left_out):
     cells = agreement.compare(curve, published[~published.distance.isin(left_out)], jobs=0)
     assert len(cells) == 17 - len(left_out)
     assert cells.distance[~cells.agrees].tolist() == []
+
+
+def test_nbd_agrees_where_most_eigenvalues_tie(published):
+    """Equal masses for all that tie give 0.77 and 0.009, against a published 0.24 and 0.071."""
+    curve = Curve(5, "pa", {"n": 500, "m": 2}, "alpha", [2, 3], 0, slow_pairs=40)
+    cells = agreement.compare(curve, published[published.distance == "NBD"], jobs=0)
+    assert cells.agrees.tolist() == [True, True]
 
 
 def test_the_comparison_notices_a_wrong_parameter(published):

@@ -1,6 +1,6 @@
 """Describe a pair's two graphs side by side, where the process has BLAS threads to share out.
 
-The costliest descriptors, those of matrices larger than the graph's own, gain little from LAPACK's
+The costliest descriptors, those of matrices larger than the graph's own, gain little from BLAS
 threads, and two at once take half the time. A worker has one BLAS thread, and goes in turn.
 """
 

@@ -1,9 +1,11 @@
 """Non-backtracking spectral distance: the earth mover's distance between leading eigenvalues.
 
-It keeps the `count` non-backtracking eigenvalues of largest modulus, in both half-planes, and any
-within `tolerance` of the last, so that ties and conjugates stay together. `keep=outliers` keeps
-those of modulus above √λ₁ instead, and is undefined if there are none. It sees only the 2-core:
-trees that hang off a graph are invisible, and a forest is undefined.
+It keeps the `count` non-backtracking eigenvalues of largest modulus, in both half-planes, each with
+mass 1/`count`. All whose modulus is within a factor 1 ± `tolerance` of the last one's share equally
+what the larger ones leave, so rounding cannot choose among ties, and a large tie cannot swamp the
+rest. `keep=outliers` gives equal masses to those of modulus above √λ₁ instead, and is undefined if
+there are none. It sees only the 2-core: trees that hang off a graph are invisible, and a forest is
+undefined.
 
 >>> round(ns.distance(nx.cycle_graph(4), nx.complete_graph(4), "nonbacktracking"), 4)
 0.7761
@@ -12,6 +14,7 @@ Source: Torres, Suárez-Serrato and Eliassi-Rad, Appl. Netw. Sci. 4, 41 (2019); 
 (2020), SI B15.
 """
 
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -21,6 +24,8 @@ from netspace.numerics import Seed, metric_named
 from netspace_plugins.distances.nonbacktracking import arnoldi
 
 Keep = Literal["largest", "outliers"]
+WeightedPoints = tuple[ns.Array, ns.Floats]
+"""Eigenvalues, and the mass of each. The masses sum to 1."""
 
 
 def _least_kept(spectrum: ns.Array, count: int, keep: Keep, tolerance: float) -> float:
@@ -31,24 +36,34 @@ def _least_kept(spectrum: ns.Array, count: int, keep: Keep, tolerance: float) ->
     return float(np.nextafter((1 + tolerance) * np.sqrt(moduli[0]), np.inf))
 
 
-@ns.descriptor("nonbacktracking-leading", kind="points", needs=["nonbacktracking-spectrum"])
+@ns.descriptor(
+    "nonbacktracking-leading", kind="weighted-points", needs=["nonbacktracking-spectrum"], version=2
+)
 def leading_eigenvalues(
     spectrum: ns.Array,
     *,
     count: ns.Count = 100,
     keep: Keep = "largest",
     tolerance: ns.Probability = 1e-6,
-) -> ns.Array:
-    """The non-backtracking eigenvalues of largest modulus, with ties kept together."""
-    kept = np.abs(spectrum) >= _least_kept(spectrum, count, keep, tolerance)
-    if not kept.any():
+) -> WeightedPoints:
+    """The non-backtracking eigenvalues of largest modulus, and their masses."""
+    leading = spectrum[np.abs(spectrum) >= _least_kept(spectrum, count, keep, tolerance)]
+    if not len(leading):
         raise ns.Undefined("no non-backtracking eigenvalue has a modulus above √λ₁")
-    leading: ns.Array = spectrum[kept]
-    return leading
+    if keep == "outliers" or len(leading) <= count:
+        return leading, np.full(len(leading), 1 / len(leading))
+    moduli = np.abs(leading)
+    larger = moduli > (1 + tolerance) * moduli[count - 1]
+    share_of_tied = (count - larger.sum()) / (len(leading) - larger.sum())
+    return leading, np.where(larger, 1, share_of_tied) / count
 
 
 @ns.descriptor(
-    "nonbacktracking-leading-estimate", kind="points-estimate", needs=["two-core"], keep=True
+    "nonbacktracking-leading-estimate",
+    kind="weighted-points-estimate",
+    needs=["two-core"],
+    keep=True,
+    version=2,
 )
 def leading_estimate(
     core: ns.Graph,
@@ -57,19 +72,23 @@ def leading_estimate(
     keep: Keep = "largest",
     tolerance: ns.Probability = 1e-6,
     seed: Seed = 0,
-) -> ns.Array:
+) -> WeightedPoints:
     """`nonbacktracking-leading` by ARPACK on the sparse matrix."""
-    found = arnoldi.leading(core, count, lambda it: _least_kept(it, count, keep, tolerance), seed)
-    leading: ns.Array = leading_eigenvalues(found, count=count, keep=keep, tolerance=tolerance)
+    cut_of = partial(_least_kept, count=count, keep=keep, tolerance=tolerance)
+    found = arnoldi.leading(core, count, cut_of, seed)
+    leading: WeightedPoints = leading_eigenvalues(
+        found, count=count, keep=keep, tolerance=tolerance
+    )
     return leading
 
 
-@ns.metric("estimated-wasserstein", kinds=["points-estimate"])
-def estimated_wasserstein(a: ns.Array, b: ns.Array) -> ns.Estimate:
+@ns.metric("estimated-wasserstein", kinds=["weighted-points-estimate"])
+def estimated_wasserstein(a: WeightedPoints, b: WeightedPoints) -> ns.Estimate:
     """`wasserstein` between eigenvalues from ARPACK, with the accuracy asked of them as noise."""
-    if np.array_equal(a, b):
+    (points_a, _), (points_b, _) = a, b
+    if np.array_equal(points_a, points_b):
         return ns.Estimate(0)
-    largest = max(np.abs(a).max(), np.abs(b).max())
+    largest = max(np.abs(points_a).max(), np.abs(points_b).max())
     return ns.Estimate(metric_named("wasserstein")(a, b), arnoldi.ACCURACY * largest)
 
 

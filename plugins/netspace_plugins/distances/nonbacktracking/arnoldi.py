@@ -87,7 +87,8 @@ def _power(core: ns.Graph, count: int) -> int:
     """A large prime merges no eigenvalues, as an even power would a bipartite graph's ±z."""
     bound = math.sqrt((core.sparse @ core.degrees).max())
     last = math.sqrt(np.sort(core.degrees)[-count] - 1)  # a node of degree k gives about √(k - 1)
-    return max(it for it in (1, 3, 5, 7, 11, 13, 19) if (bound / last) ** (it - 1) <= _MAX_SPREAD)
+    powers = (1, 3, 5, 7, 11, 13, 19)
+    return max(power for power in powers if (bound / last) ** (power - 1) <= _MAX_SPREAD)
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,10 @@ def cumulative_spectrum(
     """The cumulative histogram of the non-backtracking spectrum, by modulus and by angle."""
     upper = spectrum[spectrum.imag >= -tolerance]
     moduli = np.abs(upper)
-    radii = np.log(moduli) / np.log(moduli.max()) if moduli.max() > 1 + tolerance else 0 * moduli
+    if moduli.max() > 1 + tolerance:
+        radii = np.log(moduli) / np.log(moduli.max())
+    else:  # cycles alone, whose eigenvalues all lie on the unit circle
+        radii = np.zeros(len(upper))
     coordinates = np.array([radii, np.abs(np.angle(upper)) / np.pi])
     # Many eigenvalues lie exactly on cell edges, where the nudge keeps rounding from deciding.
     rows, columns = np.floor(bins * coordinates + nudge).clip(0, bins - 1).astype(np.int64)

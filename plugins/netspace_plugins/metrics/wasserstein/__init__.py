@@ -5,28 +5,63 @@ import scipy
 
 import netspace as ns
 
+Weighted = tuple[ns.Array, ns.Floats]
 
-@ns.metric("wasserstein", kinds=["points"])
-def wasserstein(a: ns.Array, b: ns.Array) -> float:
-    """The least mean distance that moves one cloud of equal masses onto the other.
 
-    Points are complex numbers, or rows of coordinates.
+@ns.metric("wasserstein", kinds=["points", "weighted-points"])
+def wasserstein(a: ns.Array | Weighted, b: ns.Array | Weighted) -> float:
+    """The least mean distance that moves one cloud of points onto the other.
+
+    Points are complex numbers, or rows of coordinates. They have equal masses, unless a cloud is a
+    tuple of its points and their masses. Each cloud's masses are scaled to sum to 1.
     """
-    costs = np.abs(a[:, None] - b[None, :])
+    a, b = _normalised(a), _normalised(b)
+    most_points = max(len(a[0]), len(b[0]))
+    if _is_own_conjugate(a) and _is_own_conjugate(b):
+        a, b = _folded(a), _folded(b)
+    (sources, supply), (targets, demand) = a, b
+    costs = np.abs(sources[:, None] - targets[None, :])
     if costs.ndim == 3:
         costs = np.linalg.norm(costs, axis=-1)
-    if len(a) == len(b):  # an assignment, which spares the slow import of POT
+
+    # If a few equal units make up all masses, an assignment spares the slow import of POT.
+    masses = np.concatenate([supply, demand])
+    units = masses / masses[masses > 0].min()
+    if units.sum() < 2 * most_points + 1 and np.abs(units - units.round()).max() < 1e-12:
+        rows, columns = np.split(units.round().astype(int), [len(supply)])
+        costs = costs.repeat(rows, axis=0).repeat(columns, axis=1)
         return float(costs[scipy.optimize.linear_sum_assignment(costs)].mean())
     import ot
 
-    # Whole-number masses make the two totals exactly equal.
-    supply, demand = np.full(len(a), float(len(b))), np.full(len(b), float(len(a)))
     _, log = ot.emd(
         supply, demand, costs, 2**31 - 1, log=True, center_dual=False, check_marginals=False
     )
     if log["warning"]:
         raise ArithmeticError(log["warning"])
-    return float(log["cost"] / costs.size)
+    return float(log["cost"])
+
+
+def _normalised(cloud: ns.Array | Weighted) -> Weighted:
+    points, masses = cloud if isinstance(cloud, tuple) else (cloud, np.ones(len(cloud)))
+    if masses.min() < 0 or not masses.any():
+        raise ValueError("masses must not be negative, nor all 0")
+    return points, masses / masses.sum()
+
+
+def _is_own_conjugate(cloud: Weighted) -> bool:
+    points, masses = cloud
+    if points.ndim > 1 or not np.iscomplexobj(points):
+        return False
+    order, mirrored_order = np.argsort(points), np.argsort(points.conj())
+    same_points = np.array_equal(points[order], points.conj()[mirrored_order])
+    return same_points and np.array_equal(masses[order], masses[mirrored_order])
+
+
+def _folded(cloud: Weighted) -> Weighted:
+    """Each point joined with its conjugate. Between such clouds no mass need cross the axis."""
+    points, masses = cloud
+    upper, places = np.unique(points.real + 1j * np.abs(points.imag), return_inverse=True)
+    return upper, np.bincount(places, masses).astype(float)
 
 
 @ns.hookimpl
