@@ -9,7 +9,8 @@ from importlib import import_module
 from harness import Row
 
 SECTIONS = (
-    "together alone large samplers reading commands sweeps store temporal precision approximations"
+    "together alone matrices large samplers reading commands sweeps store temporal precision "
+    "approximations"
 )
 
 

@@ -22,7 +22,9 @@ from .api.sweep import sweep as sweep
 from .api.temporal import TemporalAnalysis as TemporalAnalysis
 from .api.temporal import temporal as temporal
 from .common.arrays import Array as Array
+from .common.arrays import Density as Density
 from .common.arrays import Floats as Floats
+from .common.arrays import Histogram as Histogram
 from .common.arrays import Ints as Ints
 from .common.errors import Failed as Failed
 from .common.errors import InputError as InputError
@@ -50,8 +52,6 @@ from .plots.sweeps import plot as plot
 from .plots.sweeps import plot_axis as plot_axis
 from .plugins.binding import BoundDistance as BoundDistance
 from .plugins.hooks import hookimpl as hookimpl
-from .plugins.kinds import Density as Density
-from .plugins.kinds import Histogram as Histogram
 from .plugins.options import Count as Count
 from .plugins.options import NodeCount as NodeCount
 from .plugins.options import NonNegative as NonNegative

@@ -10,6 +10,13 @@ import numpy as np
 import scipy
 
 from netspace.common.arrays import CACHE_ENTRIES, Array, Floats, Ints, distinct, read_only
+from netspace.common.blocks import (
+    Rows,
+    absolute_distances,
+    inner_products,
+    jensen_shannon,
+    squared_distances,
+)
 from netspace.common.outcomes import RESOLUTION, Estimate
 from netspace.graph.graph import Graph
 from netspace.plugins.options import Range
@@ -21,16 +28,20 @@ __all__ = [
     "REPLICATES",
     "End",
     "Probes",
+    "Rows",
     "Seed",
     "Sparse",
     "SpectrumEstimate",
+    "absolute_distances",
     "component_stacks",
     "conjugate_gradients",
     "distinct",
     "estimate_from_square",
     "extremes",
     "gauss_legendre",
+    "inner_products",
     "jackknife",
+    "jensen_shannon",
     "laplacians",
     "lorentzian_sum",
     "metric_named",
@@ -39,6 +50,7 @@ __all__ = [
     "random_bytes",
     "ranges",
     "spectral_estimate",
+    "squared_distances",
     "strengths_of",
     "uniform_graph",
 ]  # fmt: skip

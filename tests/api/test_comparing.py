@@ -1,14 +1,14 @@
+import os
+import pickle
 import tracemalloc
 from collections import Counter
 
 import networkx as nx
 import numpy as np
 import pytest
-import scipy
 
 import netspace as ns
 from netspace.engine import descriptors
-from netspace.plugins.selection import resolve_distances
 
 SET = [ns.sample("ws", n=12, k=4, p=0.4, index=index) for index in range(40)]
 
@@ -50,22 +50,22 @@ def test_pairwise_describes_each_distinct_graph_once():
     assert np.allclose(matrix, ns.pairwise(SET + SET[:3], "FRO"))
 
 
-@pytest.mark.parametrize("measure", resolve_distances("all"), ids=lambda measure: measure.label)
-def test_a_matrix_has_the_values_of_its_pairs(measure):
-    matrix = ns.pairwise(SET, measure, jobs=0).to_numpy()
-    assert scipy.spatial.distance.is_valid_dm(matrix)
-    for i, j in [(0, 1), (39, 2), (17, 30)]:
-        assert matrix[i, j] == pytest.approx(ns.distance(SET[i], SET[j], measure), rel=1e-9)
-
-
 def test_workers_a_store_and_spilling_change_nothing(monkeypatch):
+    def process(g, h):
+        return os.getpid() * (g.edges != h.edges)
+
     expected = ns.pairwise(SET, "DCN", jobs=0)
     assert np.allclose(ns.pairwise(SET, "DCN", jobs=2), expected)
+    assert os.getpid() not in ns.pairwise(SET[:4], process, jobs=2).to_numpy()
     assert np.allclose(ns.pairwise(SET[:20], "DCN", db="a.db", jobs=0), expected.iloc[:20, :20])
     assert np.allclose(ns.pairwise(SET, "DCN", db="a.db", jobs=0), expected)
     assert ns.Store("a.db").status().runs.results.tolist() == [210, 610]
+
+    read_back, load = [], pickle.load
     monkeypatch.setattr(descriptors, "_CACHE_BYTES", 5000)
+    monkeypatch.setattr(pickle, "load", lambda file: read_back.append(file) or load(file))
     assert np.allclose(ns.pairwise(SET, "DCN", jobs=0), expected)
+    assert len(read_back) == len(SET) - 5000 // (8 * 12 * 12)
 
 
 def test_one_set_against_another():

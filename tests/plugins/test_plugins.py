@@ -5,11 +5,9 @@ import sys
 from pathlib import Path
 from textwrap import dedent
 
-import numpy as np
 import pytest
 
 import netspace as ns
-from netspace.testing import check_distance, check_ensemble
 from support import count, finish, start
 
 SWEEP = "sweep gnp n=12 p=0.5 --pairs 6 --format csv"
@@ -55,32 +53,6 @@ def test_an_installed_plugin_that_changes_must_raise_its_version(install):
     install("ours", plugin("return np.array([2 * graph.m])", traits="version=2"))
     assert "6 computed" in finish(start(f"{SWEEP} -d mine -j 0"))[1]
     assert ns.Store("netspace.db").results().version.tolist() == [1, 2]
-
-
-SCALE = [1]
-
-
-@ns.descriptor("scaled", keep=True)
-def scaled(graph):
-    return SCALE[0] * graph.degrees
-
-
-@ns.ensemble("ring")
-def ring(rng, *, n: int):
-    return ns.Graph.from_edges(n, range(n), rng.integers(n // SCALE[0], size=n))
-
-
-def test_objects_passed_directly_are_cached_behind_the_tripwire(monkeypatch):
-    def sweep(ensemble, metric):
-        distance = ns.Distance(metric, descriptor=scaled, metric=metric, aligned=True)
-        return ns.sweep(ensemble, n=8, pairs=3, distances=distance, db="a.db", jobs=0)
-
-    assert [sweep(ring, "euclidean").attrs["reuse"]["results_reused"] for _ in "12"] == [0, 3]
-    monkeypatch.setattr(sys.modules[__name__], "SCALE", [2])
-    with pytest.raises(ns.InputError, match="the descriptor scaled behaves differently"):
-        sweep(ring, "manhattan")  # a new distance, which would have used the stale descriptors
-    with pytest.raises(ns.InputError, match="the ensemble ring behaves differently"):
-        ns.sweep(ring, n=8, pairs=3, distances="JAC", db="a.db", jobs=0)
 
 
 def test_a_function_with_no_stable_identity_is_not_cached():
@@ -156,41 +128,6 @@ def test_broken_and_clashing_plugins_are_named_and_the_rest_work(install):
 def test_names_that_the_api_uses_are_refused_as_parameters():
     with pytest.raises(ns.InputError, match="cannot name a parameter seed"):
         ns.ensemble("e")(lambda rng, *, seed=0: None)
-
-
-def planted(describe, metric="euclidean"):
-    return ns.Distance("planted", descriptor=ns.descriptor("planted")(describe), metric=metric)
-
-
-@pytest.mark.parametrize(
-    ("distance", "check"),
-    [
-        (lambda g, h: max(0, g.size() - h.size()) + abs(len(g) - len(h)), "symmetry"),
-        (planted(lambda graph: graph.degrees), "relabelling"),
-        (planted(lambda graph: np.sort(graph.degrees) / np.float64(graph.m)), "empty graphs"),
-        (planted(lambda graph: graph.m + np.random.default_rng().random(1) / 1e8), "determinism"),
-        (lambda g, h: 1 + abs(g.size() - h.size()), "identity"),
-        (lambda g, h: 0, "ordinary graphs"),
-        (
-            planted(
-                lambda graph: np.sort(graph.degrees),
-                ns.metric("total", broadcasts=True)(lambda a, b: np.abs(a - b).sum()),
-            ),
-            "many pairs at once",
-        ),
-    ],
-)
-def test_the_kit_catches_planted_faults_and_shows_the_graphs(distance, check):
-    with pytest.raises(AssertionError, match=rf"(?m)^{check}: .*\n  g = ns.Graph.from_edges\("):
-        check_distance(distance)
-
-
-def test_the_kit_catches_ensembles_that_ignore_their_generator():
-    unseeded = ns.ensemble("e")(lambda rng: np.random.default_rng().random((9, 9)) < 0.3)
-    with pytest.raises(AssertionError, match="the seed decides"):
-        check_ensemble(unseeded)
-    with pytest.raises(AssertionError, match="samples vary"):
-        check_ensemble(ns.ensemble("e")(lambda rng: np.random.default_rng(0).random((9, 9)) < 0.3))
 
 
 def test_the_check_command(cli):

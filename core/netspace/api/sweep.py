@@ -291,10 +291,6 @@ class SweepPlan:
             ):
                 if labels := ", ".join(summary["distance"][rows].unique()):
                     log.warning(f"{labels} fell short of the precision {self.precision:g} {why}")
-        past_limit = set(summary["distance"][summary["too_large"] > 0])
-        for distance in self.distances:
-            if distance.label in past_limit:
-                log.warning(f"{distance.label} was too large: {distance.limit_note}")
 
 
 def pairs_needed(plan: SweepPlan, precision: float, pilot: pd.DataFrame) -> Ints:

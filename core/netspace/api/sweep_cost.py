@@ -16,7 +16,7 @@ from netspace.engine.batches import Batch
 from netspace.engine.evaluator import Evaluator
 from netspace.engine.pool import Job
 from netspace.engine.runner import Runner
-from netspace.engine.sampling import draw
+from netspace.engine.sampling import Sampler
 from netspace.graph.packing import pack_descriptor
 from netspace.plugins.binding import BoundDistance
 from netspace.plugins.points import Point, Series
@@ -121,9 +121,9 @@ def _time_block(
     numbers, pairs = np.unique(members, return_inverse=True)
     times, size = [], 0
     for _ in range(2):  # a worker's first attempt pays for its imports
-        drawn = yield from draw(point, series.seed, numbers.tolist())
-        if drawn.failure:
-            raise InputError(drawn.failure)
+        drawn = yield from Sampler(point, series.seed).draw(numbers.tolist())
+        for failure in drawn.failures.values():
+            raise InputError(failure.note) from failure.cause
         packed = [graph.data for graph in drawn.graphs.values()]
         result = yield from evaluator.compare(Batch(packed, pairs, np.tile(used, (len(pairs), 1))))
         kept = (value for values in result.to_store.values() for value in values.values())

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,3 +48,45 @@ def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch
+
+
+def evenly_spaced(values: Array, count: int) -> Array:
+    """Up to this many of the values, the first and the last among them."""
+    places = np.linspace(0, len(values) - 1, min(count, len(values)))
+    return values.take(places.round().astype(int))
+
+
+class Histogram(NamedTuple):
+    """A descriptor of the kind "histogram": the mass in each occupied bin.
+
+    Parameters
+    ----------
+    bins : array of int
+        In any order. The masses of a bin that is repeated add up.
+    masses : array of float
+        One for each entry of `bins`.
+    """
+
+    bins: Ints
+    masses: Floats
+
+    @classmethod
+    def of(cls, observations: Ints) -> "Histogram":
+        """The share of the observations that take each value."""
+        bins, counts = np.unique(observations, return_counts=True)
+        return cls(bins, counts / len(observations))
+
+
+class Density(NamedTuple):
+    """A descriptor of the kind "density": a function at the nodes of a quadrature rule.
+
+    Parameters
+    ----------
+    values : array of float
+        The function's value at each node. Every graph must use the same nodes.
+    weights : array of float
+        The rule's weight at each node.
+    """
+
+    values: Floats
+    weights: Floats

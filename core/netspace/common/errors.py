@@ -5,7 +5,11 @@ A message that advises an option writes it in backticks as Python does: `nodes="
 """
 
 import difflib
+import traceback
 from collections.abc import Iterable
+from pathlib import PurePath
+
+_CALLERS = ("netspace", "pluggy", "importlib", "_frozen_importlib", "_frozen_importlib_external")
 
 
 class NetspaceError(Exception):
@@ -49,7 +53,10 @@ class TooLarge(NoValue):
 
 
 class Failed(NoValue):
-    """A plugin raised, returned something that is not a distance, or killed its worker."""
+    """A plugin raised, returned something that is not a distance, or killed its worker.
+
+    What the plugin raised is the ``__cause__``.
+    """
 
     status = "failed"
 
@@ -83,6 +90,31 @@ def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
 
 
 def one_line(error: BaseException) -> str:
-    """Any exception as a short single line, with its type unless it is netspace's own."""
-    text = " ".join(str(error).split())[:500]
+    """Any exception as a short line that can be stored, with its type unless it is netspace's."""
+    try:
+        text = " ".join(str(error).split())[:500]
+    except Exception:
+        text = "(its message cannot be shown)"
+    text = text.replace("\0", "\\x00").encode(errors="backslashreplace").decode()
     return text if isinstance(error, NetspaceError) else f"{type(error).__name__}: {text}"
+
+
+def describe_fault(error: BaseException) -> str:
+    """An exception from a plugin in one line, with the file and line at which to look."""
+    from netspace.common.modules import is_library_file
+
+    # After the frames that called the plugin comes its own, and then any that it called.
+    frames = [
+        (frame.f_code.co_filename, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if str(frame.f_globals.get("__name__")).partition(".")[0] not in _CALLERS
+    ]
+    if isinstance(error, SyntaxError) and error.filename and error.lineno:
+        frames.append((error.filename, error.lineno))
+    if not frames:
+        return one_line(error)
+    own = [(file, line) for file, line in frames if not is_library_file(file)]
+    file, line = own[-1] if own else frames[0]
+    path = PurePath(file.encode(errors="backslashreplace").decode())
+    name = f"{path.parent.name}/{path.name}" if path.stem == "__init__" else path.name
+    return f"{one_line(error)} (at {name}:{line})"

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import math
+import pickle
+import traceback
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from netspace.common.arrays import Array, Floats
-from netspace.common.errors import Failed, NoValue, TooLarge, Undefined, one_line
+from netspace.common.errors import Failed, NoValue, TooLarge, Undefined, describe_fault, one_line
 
 RESOLUTION = 2
 """An estimate tells two graphs apart when it is more than this many times its noise."""
@@ -49,23 +51,42 @@ class Estimate(float):
 
 @dataclass(frozen=True)
 class Missing:
-    """Why a value is missing. Unlike an exception it holds no frames, and always pickles."""
+    """Why a value is missing. Unlike an exception, it always pickles."""
 
     status: str
     note: str
+    cause: BaseException | None = field(default=None, compare=False, repr=False)
+    """What a plugin raised, if it failed in this run."""
 
     @classmethod
     def from_error(cls, error: BaseException, plugin: str) -> Missing:
         """What an exception means, given the plugin that raised it, as in "the metric jsd"."""
-        if isinstance(error, NoValue):
+        if isinstance(error, Undefined | TooLarge):
             return cls(error.status, one_line(error))
         if isinstance(error, MemoryError):
             return cls(TooLarge.status, f"{plugin} ran out of memory")
-        return cls(Failed.status, f"{plugin} raised {one_line(error)}")
+        return cls(Failed.status, f"{plugin} raised {describe_fault(error)}", error)
 
     def error(self, label: str) -> NoValue:
         """The exception for a caller that needs the value of the distance with this label."""
-        return _ERRORS[self.status](f"{label} {_VERBS[self.status]}: {self.note}")
+        error = _ERRORS[self.status](f"{label} {_VERBS[self.status]}: {self.note}")
+        error.__cause__ = self.cause
+        return error
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Missing, (self.status, self.note, self.cause and _portable(self.cause))
+
+
+def _portable(error: BaseException) -> BaseException:
+    """A copy of an exception that pickles, with its traceback, which does not, as a note."""
+    if error.__traceback__ is None:  # it is such a copy
+        return error
+    try:
+        copy: BaseException = pickle.loads(pickle.dumps(error))
+    except Exception:
+        copy = RuntimeError(one_line(error))
+    copy.add_note("It was raised on a worker:\n" + "".join(traceback.format_exception(error)))
+    return copy
 
 
 @dataclass(frozen=True)
@@ -95,8 +116,14 @@ class Outcomes:
     def having(self, status: str) -> Array:
         """Which cells lack a value, with this status."""
         found = np.isnan(self.values)
-        found[found] = [why is not None and why.status == status for why in self.missing[found]]
+        found[found] = self.missing[found].astype(bool)
+        found[found] = [reason.status == status for reason in self.missing[found]]
         return found
+
+    def readings(self) -> list[float | None]:
+        """For `agree`. Undefined reads as -1. A failure says nothing, since it may be mended."""
+        numbers = np.where(self.having(Undefined.status), -1, self.values).ravel().tolist()
+        return [None if math.isnan(number) else number for number in numbers]
 
     @property
     def final(self) -> Array:

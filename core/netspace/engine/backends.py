@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from netspace.common.errors import InputError, NetspaceError, one_line
 from netspace.common.machine import cores
 from netspace.engine import worker
-from netspace.engine.worker import Pickled
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -41,7 +40,7 @@ class Backend:
             future.set_exception(error)
             return future
 
-    def check(self, pickled: Pickled) -> None:
+    def check(self, data: bytes) -> None:
         """Refuse workers that lack a plugin now, where they can be asked, and not midway."""
 
     def is_death(self, error: BaseException | None) -> bool:
@@ -101,8 +100,8 @@ class DaskBackend(Backend):
     def size(self) -> int:
         return max(1, sum(self._client.nthreads().values()))  # a cluster grows as its jobs start
 
-    def check(self, pickled: Pickled) -> None:
-        for error in self._client.run(worker.check, pickled.data, on_error="return").values():
+    def check(self, data: bytes) -> None:
+        for error in self._client.run(worker.check, data, on_error="return").values():
             if isinstance(error, NetspaceError):
                 raise error
 

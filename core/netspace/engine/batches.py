@@ -5,16 +5,18 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from netspace.common.arrays import Array, Ints
 from netspace.common.outcomes import Estimate, Missing, Outcomes
-from netspace.engine.descriptors import DescribedGraph, DescriptorKey, DescriptorValues
-from netspace.engine.metrics import evaluate_in_bulk, evaluate_pair
+from netspace.engine.bulk import evaluate_in_bulk
+from netspace.engine.descriptors import DescribedGraph, DescriptorKey, DescriptorValues, size_of
+from netspace.engine.metrics import evaluate_pair
 from netspace.graph.graph import Graph
 from netspace.graph.packing import unpack_graph
-from netspace.plugins.binding import BoundDistance
+from netspace.plugins.binding import BoundDescriptor, BoundDistance
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Batch:
     """For each row of `members`, which of the distances."""
     known: dict[int, DescriptorValues] = field(default_factory=dict)
     """Descriptors that need not be computed, by the graph's position."""
+    alone: bool = False
+    """No other batch runs beside it."""
 
 
 @dataclass
@@ -43,7 +47,10 @@ class BatchResult:
 
     def include(self, part: "BatchResult", cells: Array) -> None:
         """Take in the result for some cells of the same batch."""
-        self.outcomes[cells] = part.outcomes[cells]
+        if cells.all():
+            self.outcomes = part.outcomes
+        else:
+            self.outcomes[cells] = part.outcomes[cells]
         self.seconds += part.seconds
         for ours, theirs in ((self.to_store, part.to_store), (self.described, part.described)):
             for position, values in theirs.items():
@@ -67,15 +74,25 @@ def describe_batch(distances: tuple[BoundDistance, ...], batch: Batch) -> BatchR
                     continue
                 view = described.view(distance.definition)
                 for final in distance.final_descriptors:
-                    key = DescriptorKey(final.key, view.weighted, view.directed)
                     if final.needs:  # or else it is the graph itself
-                        values[key] = described.describe(final, view)
+                        key = DescriptorKey(final.key, view.weighted, view.directed)
+                        values[key] = _portable(described.describe(final, view), final)
     return result
+
+
+def _portable(value: Any, descriptor: BoundDescriptor) -> Any:
+    """A descriptor's value, or a failure if it could be neither sent to a worker nor set aside."""
+    try:
+        size_of(value)
+    except Exception as error:
+        return Missing.from_error(error, f"pickling the descriptor {descriptor.definition.name}")
+    return value
 
 
 def compare_batch(distances: tuple[BoundDistance, ...], batch: Batch) -> BatchResult:
     """Evaluate each distance on each pair."""
     result = BatchResult(outcomes := Outcomes.empty(*batch.wanted.shape))
+    reasons: dict[Missing, Missing] = {}
     with np.errstate(all="ignore"):  # what matters shows as a value that is not finite
         for column, rows, graphs in _in_turn(distances, batch, result):
             distance = distances[column]
@@ -86,7 +103,8 @@ def compare_batch(distances: tuple[BoundDistance, ...], batch: Batch) -> BatchRe
             for row, (a, b) in zip(rows.tolist(), batch.members[rows].tolist(), strict=True):
                 outcome = evaluate_pair(distance, graphs[a], graphs[b])
                 if isinstance(outcome, Missing):
-                    outcomes.missing[row, column] = outcome
+                    # Like failures share one exception, or all their frames would be held.
+                    outcomes.missing[row, column] = reasons.setdefault(outcome, outcome)
                     continue
                 outcomes.values[row, column] = outcome
                 if isinstance(outcome, Estimate):
@@ -107,7 +125,8 @@ def _in_turn(
         columns = np.flatnonzero(wanted.any(axis=0)).tolist()
         planned, last_used = _lifetimes(tuple(distances[column] for column in columns))
         graphs = {}
-        for position in set(batch.members[group][wanted.any(axis=1)].ravel().tolist()):
+        members = batch.members[group][wanted.any(axis=1)]
+        for position in np.flatnonzero(np.bincount(members.ravel())).tolist():
             graph = batch.graphs[position]
             graph = unpack_graph(graph) if isinstance(graph, bytes) else graph
             graphs[position] = DescribedGraph(graph, batch.known.get(position, {}), planned)

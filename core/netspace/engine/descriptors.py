@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import pickle
 import tempfile
+from collections import Counter
 from collections.abc import Collection
 from functools import cached_property
 from typing import IO, Any, NamedTuple
 
+import cloudpickle
 import numpy as np
 
 from netspace.common.arrays import Floats, read_only
@@ -19,6 +21,9 @@ from netspace.plugins.binding import BoundDescriptor, BoundDistance
 from netspace.plugins.parts import Distance
 
 _CACHE_BYTES = 1 << 30
+_SHORT_TUPLE = 16
+_OBJECT_OVERHEAD = 4
+"""Python's numbers and containers take about this many times the bytes of their pickle."""
 
 
 class DescriptorKey(NamedTuple):
@@ -129,8 +134,8 @@ class DescriptorCache:
     """Descriptors by graph. What does not fit in memory waits in a private temporary file."""
 
     def __init__(self) -> None:
-        self.largest = 0
-        """The bytes of the largest entry."""
+        self.largest: Counter[str] = Counter()
+        """For each descriptor's key, the bytes of its largest value."""
         self._in_memory: dict[int, DescriptorValues] = {}
         self._file_offsets: dict[int, int] = {}
         self._room = min(_CACHE_BYTES, free_memory() // 4)
@@ -141,15 +146,16 @@ class DescriptorCache:
             self._file.close()
 
     def __setitem__(self, graph: int, values: DescriptorValues) -> None:
-        size = sum(map(_size, values.values()))
-        self.largest = max(self.largest, size)
+        sizes = Counter({key.descriptor: size_of(value) for key, value in values.items()})
+        self.largest |= sizes
+        size = sizes.total()
         if size <= self._room:
             self._room -= size
             self._in_memory[graph] = values
             return
         self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
         self._file_offsets[graph] = self._file.seek(0, 2)
-        pickle.dump(values, self._file, pickle.HIGHEST_PROTOCOL)
+        cloudpickle.dump(values, self._file)
 
     def __getitem__(self, graph: int) -> DescriptorValues:
         if graph in self._in_memory or self._file is None:
@@ -159,5 +165,14 @@ class DescriptorCache:
         return values
 
 
-def _size(value: Any) -> int:
-    return sum(map(_size, value)) if isinstance(value, tuple) else getattr(value, "nbytes", 0)
+def size_of(value: Any) -> int:
+    """Roughly the bytes that a descriptor takes. Raises if it cannot be pickled."""
+    if isinstance(value, np.ndarray) and value.dtype != object:
+        return value.nbytes
+    if isinstance(value, tuple) and len(value) <= _SHORT_TUPLE:
+        return sum(map(size_of, value))
+    if isinstance(value, int | float | Missing):
+        return 0
+    arrays: list[pickle.PickleBuffer] = []
+    rest = cloudpickle.dumps(value, 5, buffer_callback=arrays.append)
+    return _OBJECT_OVERHEAD * len(rest) + sum(memoryview(array).nbytes for array in arrays)

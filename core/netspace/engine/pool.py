@@ -14,6 +14,9 @@ from netspace.engine.progress import Advance
 from netspace.engine.worker import Pickled
 from netspace.plugins.options import Option, Range
 
+DEATHS_IN_A_ROW = 10
+"""After this many, a plugin is not tried again in the run: each death costs a restart."""
+
 _JOBS = Option("jobs", int, None, Range(0, 1024), optional=True)
 _BYTES_PER_WORKER = 250 << 20
 _SECONDS_HERE = 1.0
@@ -26,6 +29,8 @@ class Call(NamedTuple):
     function: Callable[..., Any]
     plugins: Pickled
     arguments: tuple[Any, ...]
+    alone: bool = False
+    """It is the only call in flight, and so may use the BLAS threads of all the workers."""
 
 
 Result = TypeVar("Result")
@@ -84,8 +89,8 @@ class Pool:
 
     def check(self, plugins: Pickled) -> None:
         """Refuse workers elsewhere that lack these plugins."""
-        if self._executor is not None:
-            self.backend.check(plugins)
+        if self._executor is not None and plugins.data is not None:
+            self.backend.check(plugins.data)
 
     def drive(
         self, jobs: Iterable[Job[int]], advance: Advance, *, start_here: bool = False
@@ -144,11 +149,17 @@ class Pool:
             fill()
 
     def _submit(self, call: Call) -> Future[Any]:
-        return self.backend.submit(call.function, call.plugins.data, *call.arguments)
+        if call.plugins.data is None:  # it cannot be pickled, whatever the size of the work
+            future: Future[Any] = Future()
+            future.set_result(call.function(call.plugins.content, *call.arguments))
+            return future
+        threads = (self._jobs or cores()) if call.alone and self._executor is None else 1
+        return self.backend.submit(call.function, call.plugins.data, threads, *call.arguments)
 
     def _died(self, future: Future[Any]) -> bool:
         try:
-            return self.backend.is_death(future.exception())
+            error = future.exception()
+            return error is not None and self.backend.is_death(error)
         except CancelledError:
             problem = "the executor or scheduler was lost: what was stored is kept"
             raise NetspaceError(problem) from None

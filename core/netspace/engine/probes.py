@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from netspace.common.errors import InputError, Undefined
-from netspace.common.keys import digest
-from netspace.common.outcomes import Outcomes, agree
+from netspace.common.keys import digest, key_of
+from netspace.common.outcomes import agree
 from netspace.engine.batches import Batch, BatchResult
 from netspace.engine.descriptors import DescriptorKey
-from netspace.engine.evaluator import Evaluator
+from netspace.engine.evaluator import Evaluator, stale_plugin
 from netspace.engine.pool import Call, Job, WorkerDied
 from netspace.engine.worker import Pickled
 from netspace.graph.graph import Graph
 from netspace.plugins.binding import BoundDistance
+from netspace.plugins.fingerprints import fingerprint
+from netspace.plugins.parts import FunctionPart
 from netspace.plugins.points import Point
+from netspace.plugins.registry import current_registry
 
 if TYPE_CHECKING:
     from netspace.store.records import Records
@@ -66,19 +68,13 @@ def check_distances(records: Records, distances: Sequence[BoundDistance]) -> Job
     result = yield from Evaluator(stable).compare(Batch(_probe_graphs(), _PAIRS, wanted))
     probes: dict[str, tuple[str, Readings]] = {}
     for column, distance in enumerate(stable):
-        probes[distance.key] = f"distance {distance.label}", _values(result.outcomes[:, column])
+        probes[distance.key] = f"distance {distance.label}", result.outcomes[:, column].readings()
         for descriptor in distance.descriptors:
             if descriptor.definition.keep:
                 name = descriptor.definition.name
                 probes[descriptor.key] = f"descriptor {name}", _sizes(result, descriptor.key)
     _compare(records, probes)
     return 1
-
-
-def _values(outcomes: Outcomes) -> Readings:
-    """Undefined reads as -1. A failure says nothing, since it may be mended under one version."""
-    readings = np.where(outcomes.having(Undefined.status), -1, outcomes.values)
-    return [None if np.isnan(reading) else reading for reading in readings.tolist()]
 
 
 def _sizes(result: BatchResult, descriptor_key: str) -> Readings:
@@ -132,7 +128,40 @@ def _compare(records: Records, probes: dict[str, tuple[str, Readings]]) -> None:
     }
     for key, first in records.first_readings(taken).items():
         if not agree(first, taken[key]):
-            raise InputError(
-                f"the {probes[key][0]} behaves differently from the one in {records.database.name} "
-                "with its name and version: raise its version, or rename it if it is another one"
-            )
+            raise stale_plugin(probes[key][0], records.database.name)
+
+
+def edited_keys(records: Records, distances: Sequence[BoundDistance]) -> set[str]:
+    """Record whose code uses each key, and return the keys that other code has used too.
+
+    The fixed probes miss an edit that changes only other graphs, so what is stored under these
+    keys is not taken on trust. An object that is passed directly has its code in its key.
+    """
+    registry = current_registry()
+
+    def code_of(parts: Iterable[FunctionPart]) -> list[tuple[str, str | None]]:
+        owned = [part for part in parts if part in registry.owners]
+        outside = [part for part in owned if not registry.owners[part].built_in]
+        return [(registry.owners[part].code, fingerprint(*part.functions)) for part in outside]
+
+    hashes = {}
+    for distance in (distance for distance in distances if distance.stable):
+        hashes[distance.key] = code_of(distance.outside_parts)
+        for descriptor in distance.descriptors:
+            if descriptor.definition.keep:
+                hashes[descriptor.key] = code_of(link.definition for link in descriptor.chain())
+    codes = {key: key_of(found) for key, found in hashes.items() if found}
+    return {key for key, code in codes.items() if _codes_of(records, key, code) != {code}}
+
+
+def _codes_of(records: Records, key: str, code: str) -> set[str]:
+    from netspace.store.schema import probes
+
+    query = probes.select().where(probes.c.key.startswith(key))
+    rows = {row.key: row.readings for row in records.database.rows(query)}
+    used = {readings[0] for name, readings in rows.items() if name.endswith(":code")}
+    if key in rows and not used:  # stored before netspace recorded whose code it was
+        used.add("unknown")
+    used.add(code)
+    records.first_readings({f"{key}:{each}:code": [each] for each in used})
+    return used

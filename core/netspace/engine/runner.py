@@ -7,7 +7,7 @@ import math
 import operator
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from functools import partial
@@ -17,22 +17,24 @@ import numpy as np
 
 from netspace.common.arrays import Ints, batches
 from netspace.common.docstrings import shared_parameters
-from netspace.common.errors import Failed
+from netspace.common.errors import Failed, require
 from netspace.common.outcomes import Outcomes
 from netspace.engine import probes
 from netspace.engine.backends import ExecutorLike
 from netspace.engine.batches import BatchResult
 from netspace.engine.evaluator import Evaluator
-from netspace.engine.pairs import GraphsInHand
+from netspace.engine.pairs import GraphsInHand, takes_long
 from netspace.engine.pool import Call, Job, Pool, WorkerDied
 from netspace.engine.progress import progress_bar
-from netspace.engine.sampling import draw, stored_samples
+from netspace.engine.sampling import Sampler
 from netspace.engine.worker import Pickled
 from netspace.graph.alignment import Nodes, align
 from netspace.graph.graph import Graph
 from netspace.graph.packing import unpack_graph
-from netspace.plugins.binding import BoundDistance
+from netspace.plugins.binding import BoundDistance, Identity, identity, is_stable
+from netspace.plugins.parts import FunctionPart
 from netspace.plugins.points import Point, Series
+from netspace.plugins.registry import current_registry
 
 if TYPE_CHECKING:
     from netspace.engine.series import SampledPairs
@@ -119,18 +121,19 @@ class Runner:
         storage = self.storage if point.stable else None
         self._check_points([point], storage)
         point_id = storage.point_ids([point])[0] if storage else -1
+        sampler = Sampler(point, seed)
         packed: dict[int, bytes] = {}
 
         def job(batch: list[int]) -> Job[int]:
             if storage:
-                stored, drawn = yield from stored_samples(storage, point, point_id, seed, batch)
+                stored, drawn = yield from sampler.stored(storage, point_id, batch)
                 data = storage.records.graph_data({graph.id for graph in stored.values()})
                 packed.update({number: data[graph.id] for number, graph in stored.items()})
             else:
-                drawn = yield from draw(point, seed, batch)
+                drawn = yield from sampler.draw(batch)
                 packed.update({number: graph.data for number, graph in drawn.graphs.items()})
-            if drawn.failure:
-                raise Failed(drawn.failure)
+            for failure in drawn.failures.values():
+                raise Failed(failure.note) from failure.cause
             return len(batch)
 
         jobs = map(job, batches(numbers, _SAMPLES_A_BATCH))
@@ -225,13 +228,23 @@ class Runner:
         return results
 
     def drive(
-        self, title: str, total: int, jobs: Iterable[Job[int]], *, start_here: bool = False
+        self,
+        title: str,
+        total: int,
+        jobs: Iterable[Job[int]],
+        *,
+        start_here: bool = False,
+        in_turn: bool = False,
     ) -> None:
-        """Run jobs under a progress bar, which each moves by the count that it returns."""
+        """Run jobs under a progress bar, which each moves by the count that it returns.
+
+        With `start_here`, short work stays in this process. With `in_turn`, no two jobs overlap.
+        """
         token = _shared.set(None)  # a plugin that calls netspace here must not join this run
         try:
             with progress_bar(title, total, self.progress) as advance:
-                self.pool.drive(jobs, advance, start_here=start_here)
+                for together in ([job] for job in jobs) if in_turn else [jobs]:
+                    self.pool.drive(together, advance, start_here=start_here)
         finally:
             _shared.reset(token)
 
@@ -255,7 +268,8 @@ class Runner:
         self.pool.reserve(evaluator.memory_needed(largest.n, largest.m))
         # Short work stays in this process, unless someone else's plugin could bring it down.
         trusted = not any(distance.third_party for distance in distances)
-        return GraphsInHand(graphs, evaluator, partial(self.drive, start_here=trusted))
+        start_here = trusted and not takes_long(graphs, distances)
+        return GraphsInHand(graphs, evaluator, partial(self.drive, start_here=start_here))
 
     def _storage(self, *, lasting: bool) -> RunStorage:
         from netspace.engine.storage import RunStorage  # SQLAlchemy is slow to import
@@ -274,6 +288,9 @@ class Runner:
         if key not in self._evaluators:
             evaluator = Evaluator(distances, storage)
             if storage and storage.lasting:
+                for distance in distances:
+                    _check_unchanged(distance.outside_parts)
+                evaluator.edited = probes.edited_keys(storage.records, distances)
                 trusted = not any(distance.third_party for distance in distances)
                 job = probes.check_distances(storage.records, distances)
                 self.drive("checking distances", 1, [job], start_here=trusted)
@@ -285,6 +302,7 @@ class Runner:
         new = [point for point in points if point.key not in self._checked_points]
         self._checked_points.update(point.key for point in new)
         if new and storage and storage.lasting:
+            _check_unchanged({new[0].ensemble: new[0].identity} if new[0].third_party else {})
             size = min(_POINTS_A_PROBE, math.ceil(len(new) / self.pool.size))
             jobs = (probes.check_points(storage.records, batch) for batch in batches(new, size))
             self.drive("checking points", len(new), jobs)
@@ -321,6 +339,19 @@ def running(
             yield runner
         finally:
             runner.progress, runner._command = before
+        if not runner._command:
+            for storage in runner._storages.values():
+                storage.discard_transient()
+
+
+def _check_unchanged(parts: Mapping[FunctionPart, Identity]) -> None:
+    """Refuse a plan whose keys were made before a global or a helper that it reads changed."""
+    registry = current_registry()
+    for part, earlier in parts.items():
+        require(
+            not is_stable(earlier) or identity(registry, part) == earlier,
+            f"what {part.name} reads has changed since it was resolved: resolve it again",
+        )
 
 
 def _distinct_graphs(graphs: Sequence[Graph]) -> tuple[list[Graph], Ints]:

@@ -6,16 +6,17 @@ import logging
 import math
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
-from netspace.common.arrays import Array, Ints, distinct
+from netspace.common.arrays import Array, Ints, distinct, evenly_spaced
 from netspace.common.errors import Failed
+from netspace.common.outcomes import Missing
 from netspace.engine.batches import Batch
-from netspace.engine.evaluator import Evaluator
+from netspace.engine.evaluator import RECHECKED_PAIRS, Evaluator, log_traceback
 from netspace.engine.pool import Job
-from netspace.engine.sampling import stored_samples
+from netspace.engine.sampling import Sampler
 from netspace.engine.storage import RunStorage, pair_ids, point_row
 from netspace.plugins.points import Series
 from netspace.store import schema
@@ -57,7 +58,11 @@ class SampledPairs:
         self._series_ids = self._records.register(schema.series, rows)
         self.counts = np.zeros((len(series), len(evaluator.distances)), dtype=np.int64)
         """For each series and distance, the pairs that have been asked for."""
-        self._sampling_failures: dict[str, str] = {}
+        self._samplers = [Sampler(each.point, each.seed) for each in series]
+        self._known_nodes = [each.point.size[0] if each.point.size else 0 for each in series]
+        """The size of each series' graphs if it is known, which spares drawing any too large."""
+        self._past_limit: set[int] = set()
+        self._sampling_failures: dict[str, Missing] = {}
         """The first failure of each ensemble that had one."""
         self._unsampled: list[list[int]] = [[] for _ in series]
         self._rng = np.random.default_rng()
@@ -81,8 +86,12 @@ class SampledPairs:
 
     def report_failures(self) -> None:
         for failure in self._sampling_failures.values():
-            log.warning(failure)
+            log.warning(failure.note)
+            log_traceback(failure)
         self._evaluator.report_failures()
+        for column in sorted(self._past_limit):
+            distance = self._evaluator.distances[column]
+            log.warning(f"{distance.label} was too large: {distance.limit_note}")
 
     def results(self) -> Selection:
         """Exactly these pairs, whatever else is stored."""
@@ -105,6 +114,8 @@ class SampledPairs:
         final = self._records.final_counts(self._series_ids[index], numbers, distance_ids.tolist())
         lacking = len(distance_ids) - final.reshape(-1, block).min(axis=1)
         blocks = np.array(numbers).reshape(-1, block)
+        if (edited := used & self._evaluator.edited_columns).any() and final.any():
+            yield self._recheck(index, np.array(numbers)[final > 0], edited)
         if finished := blocks[lacking == 0].size:
             yield _already_done(finished)
         nodes, edges = point.likely_size
@@ -113,31 +124,53 @@ class SampledPairs:
             size = self._sizes.setdefault((similar_graphs, count, used.tobytes()), _BatchSize())
             left = self._rng.permutation(blocks[lacking == count])
             while len(left):
+                if not self._within_limits(self._known_nodes[index], used).any():
+                    yield _already_done(left.size)
+                    break
                 taken = max(1, int(min(size.pairs, _BATCH_EDGES / (edges + nodes))) // block)
                 yield self._batch(index, np.sort(left[:taken], axis=None), used, size)
                 left = left[taken:]
 
+    def _within_limits(self, nodes: float | Ints, used: Array) -> Array:
+        """Which of the distances used take graphs of this size, or of each of these sizes."""
+        limits = [distance.node_limit for distance in self._evaluator.distances]
+        within = np.asarray(nodes)[..., None] <= limits
+        self._past_limit.update(np.nonzero(used & ~within)[-1].tolist())
+        return np.asarray(used & within)
+
+    def _recheck(self, index: int, numbers: Ints, edited: Array) -> Job[int]:
+        """Recompute a few of these stored pairs for the distances whose code has changed."""
+        series = self._series[index]
+        members = series.design.members(evenly_spaced(numbers, RECHECKED_PAIRS))
+        samples = self._records.samples(
+            self._point_ids[index], series.seed, members.ravel().tolist()
+        )
+        graphs, pairs = _as_positions(samples, members)
+        pairs = np.unique(pairs, axis=0)
+        stored = self._storage.outcomes(self._evaluator.distances, graphs, pairs)
+        batch = Batch(self._packed(graphs), pairs, stored.final & edited)
+        yield from self._evaluator.recheck(batch, stored)
+        return 0
+
     def _batch(self, index: int, numbers: Ints, used: Array, size: _BatchSize) -> Job[int]:
         series = self._series[index]
         members = series.design.members(numbers)
-        samples, drawn = yield from stored_samples(
-            self._storage,
-            series.point,
-            self._point_ids[index],
-            series.seed,
-            distinct(members).tolist(),
+        limit = max(distance.node_limit for distance in compress(self._evaluator.distances, used))
+        samples, drawn = yield from self._samplers[index].stored(
+            self._storage, self._point_ids[index], distinct(members).tolist(), limit
         )
-        if drawn.failure:
-            self._sampling_failures.setdefault(series.point.ensemble.name, drawn.failure)
         size.drawing_seconds = drawn.seconds / len(numbers)
-        sampled = np.isin(members, list(samples)).all(axis=1)
-        self._unsampled[index] += numbers[~sampled].tolist()
+        for failure in drawn.failures.values():
+            self._sampling_failures.setdefault(series.point.ensemble.name, failure)
+        failed = np.isin(members, list(drawn.failures)).any(axis=1)
+        self._unsampled[index] += numbers[failed].tolist()
+        sizes = np.array([graph.nodes for graph in drawn.graphs.values()])
+        self._within_limits(sizes, used)
+        if len(sizes) and (sizes == series.point.parameters.get("n")).all():
+            self._known_nodes[index] = sizes[0]
 
-        # Ids differ from store to store. In the order of keys, even the rounding is the same.
-        graphs = sorted(set(samples.values()), key=lambda graph: graph.key)
-        positions = {graph: position for position, graph in enumerate(graphs)}
-        ends = [positions[samples[number]] for number in members[sampled].ravel().tolist()]
-        pairs = np.sort(np.array(ends, dtype=np.int64).reshape(-1, 2), axis=1)
+        sampled = np.isin(members, list(samples)).all(axis=1)
+        graphs, pairs = _as_positions(samples, members[sampled])
         ids = pair_ids(graphs, pairs)
         self._records.add_pairings(self._series_ids[index], numbers[sampled], members[sampled], ids)
 
@@ -157,18 +190,29 @@ class SampledPairs:
         distances = self._evaluator.distances
         stored = self._storage.outcomes(distances, graphs, pairs)
         nodes = np.array([graph.nodes for graph in graphs])[pairs].max(axis=1, initial=0)
-        within_limits = nodes[:, None] <= [distance.node_limit for distance in distances]
-        wanted = used & within_limits & ~stored.final & ~stored.having(Failed.status)
+        wanted = self._within_limits(nodes, used) & ~stored.final & ~stored.having(Failed.status)
         unfinished = wanted.any(axis=1)
         if not unfinished.any():
             return
         members = distinct(pairs[unfinished])
         needed = [graphs[member] for member in members]
-        data = self._records.graph_data([graph.id for graph in needed])
-        packed = [data[graph.id] for graph in needed]
-        batch = Batch(packed, members.searchsorted(pairs[unfinished]), wanted[unfinished])
+        among = members.searchsorted(pairs[unfinished])
+        batch = Batch(self._packed(needed), among, wanted[unfinished])
         result = yield from self._evaluator.compare(batch, needed)
         size.comparing_seconds = result.seconds / len(batch.members)
+
+    def _packed(self, graphs: list[StoredGraph]) -> list[bytes]:
+        data = self._records.graph_data([graph.id for graph in graphs])
+        return [data[graph.id] for graph in graphs]
+
+
+def _as_positions(samples: dict[int, StoredGraph], members: Ints) -> tuple[list[StoredGraph], Ints]:
+    """The samples' distinct graphs, and pairs of samples as positions among those."""
+    # Ids differ from store to store. In the order of keys, even the rounding is the same.
+    graphs = sorted(set(samples.values()), key=lambda graph: graph.key)
+    positions = {graph: position for position, graph in enumerate(graphs)}
+    ends = [positions[samples[number]] for number in members.ravel().tolist()]
+    return graphs, np.sort(np.array(ends, dtype=np.int64).reshape(-1, 2), axis=1)
 
 
 def _already_done(pairs: int) -> Job[int]:

@@ -47,10 +47,14 @@ class RunStorage:
         else:
             self.records.update_run(command="; ".join(self._commands))
 
+    def discard_transient(self) -> None:
+        """Remove the results of the distances that have no lasting identity."""
+        if keys := [key for key, row in self._distances.items() if row["transient"]]:
+            self.records.discard_distances([self._distances.pop(key)["id"] for key in keys])
+
     def close(self, *, finished: bool) -> None:
         try:
-            if transient := [row["id"] for row in self._distances.values() if row["transient"]]:
-                self.records.discard_distances(transient)
+            self.discard_transient()
             if finished:
                 self.records.finish_run()
         finally:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from netspace.common.arrays import Array
+from netspace.common.arrays import Array, Density, Histogram
 from netspace.common.errors import StoreError
 from netspace.common.keys import digest
 from netspace.graph.attributes import attribute_bytes, attributes_from_bytes
@@ -17,6 +17,8 @@ from netspace.graph.graph import INTEGER_LABELS, Graph
 _HEADER = struct.Struct("<QQB??")
 """Edges, bytes of labels, bytes of each gap between edge codes, directed, weighted."""
 _SEAL = len(digest())
+_FORMS: tuple[type, ...] = (np.ndarray, tuple, Histogram, Density)
+"""By the byte that starts a stored descriptor."""
 
 
 class PackedGraph(NamedTuple):
@@ -67,12 +69,14 @@ def _labels(data: bytes) -> Array:
 
 
 def pack_descriptor(value: Any, place: bytes) -> bytes | None:
-    """An array of numbers or a plain tuple of them, sealed to its place. Anything else is None."""
-    arrays = value if type(value) is tuple else (value,)
+    """Arrays of numbers in one of the usual forms, sealed to their place. Anything else is None."""
+    if type(value) not in _FORMS:
+        return None
+    arrays = value if isinstance(value, tuple) else (value,)
     if not all(type(array) is np.ndarray and array.dtype.kind in "biufc" for array in arrays):
         return None
     stream = io.BytesIO()
-    stream.write(bytes([type(value) is tuple]))
+    stream.write(bytes([_FORMS.index(type(value))]))
     for array in arrays:
         np.save(stream, array, allow_pickle=False)
     payload = zlib.compress(stream.getvalue(), 1)
@@ -88,4 +92,7 @@ def unpack_descriptor(data: bytes, place: bytes) -> Any:
     arrays = []
     while stream.tell() < len(content) - 1:
         arrays.append(np.load(stream, allow_pickle=False))
-    return tuple(arrays) if content[0] else arrays[0]
+    form = _FORMS[content[0]]
+    if form is np.ndarray:
+        return arrays[0]
+    return tuple(arrays) if form is tuple else form(*arrays)

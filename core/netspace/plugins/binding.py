@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import inspect
 import math
+import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from netspace.common.errors import InputError, require
 from netspace.common.keys import key_of
 from netspace.common.machine import total_memory
 from netspace.common.notation import spell
 from netspace.graph.graph import Graph
+from netspace.plugins.fingerprints import fingerprint
 from netspace.plugins.kinds import ALIGNED_KINDS
 from netspace.plugins.options import Option, bind
-from netspace.plugins.parts import UNSTABLE, Descriptor, Distance, Function, FunctionPart, Metric
+from netspace.plugins.parts import Descriptor, Distance, Function, FunctionPart, Metric
 from netspace.plugins.registry import Kind, Registry
 
 GRAPH = Descriptor("graph", lambda graph: graph, kind="graph", needs=())
@@ -23,6 +27,10 @@ GRAPH = Descriptor("graph", lambda graph: graph, kind="graph", needs=())
 
 Identity = tuple[str, int, str | None]
 """What a key holds of a part: its name, its version and, unless it is installed, its source."""
+
+_UNSTABLE = "unstable:"
+_one_off_sources: WeakKeyDictionary[FunctionPart, str] = WeakKeyDictionary()
+"""For code that has no lasting identity. What is stored under one is removed after each call."""
 
 _NODE_LIMITS = {"linear": 100_000_000, "quadratic": 200_000, "cubic": 12_000}
 """Sizes at which a pair takes minutes."""
@@ -83,17 +91,18 @@ class BoundDistance:
     stable: bool
     aligned: bool
     approximate: bool = False
-    third_party: bool = False
-    """Some of it comes from a plugin that is not netspace's own."""
+    metric_options: dict[str, Any] = field(default_factory=dict)
+    outside_parts: dict[FunctionPart, Identity] = field(default_factory=dict)
+    """The descriptors and metrics in it that are not netspace's own, as they were when bound."""
     max_nodes: int | None = None
 
     def __repr__(self) -> str:
         return f"<Distance {self.label}>"
 
-    @cached_property
-    def metric_options(self) -> dict[str, Any]:
-        """The options that are the metric's."""
-        return {name: self.options[name] for name in self.metric.options}
+    @property
+    def third_party(self) -> bool:
+        """Whether any of its code is not netspace's own."""
+        return bool(self.outside_parts)
 
     @cached_property
     def attributes(self) -> frozenset[str] | None:
@@ -147,6 +156,9 @@ class BoundDistance:
     def limit_note(self) -> str:
         """The limit and the ways around it, in words."""
         ways = "raise it with `max_nodes=`"
+        by_time = _NODE_LIMITS[self.definition.cost] // self.definition.order
+        if self.max_nodes is None and self.node_limit < by_time:
+            ways = "more would not fit in this machine's memory, but `max_nodes=` insists"
         if self.definition.approximation:
             ways += ", or estimate the distance with `approximate=True`"
         return f"the limit is {self.node_limit:,} nodes: {ways}"
@@ -164,12 +176,19 @@ def identity(registry: Registry, part: FunctionPart | Distance) -> Identity:
     if owner := registry.owners.get(part):
         source = owner.source
     elif isinstance(part, FunctionPart) and part is not GRAPH:
-        source = part.source
+        function = part.function
+        named = inspect.isfunction(function) and function.__name__ != "<lambda>"
+        source = fingerprint(*part.functions) if named and not function.__closure__ else None
+        source = source or _one_off_sources.setdefault(part, _UNSTABLE + os.urandom(16).hex())
     return part.name, part.version, source
 
 
 def is_stable(*identities: Identity) -> bool:
-    return not any((source or "").startswith(UNSTABLE) for _, _, source in identities)
+    return not any((source or "").startswith(_UNSTABLE) for _, _, source in identities)
+
+
+def is_built_in(registry: Registry, part: FunctionPart) -> bool:
+    return part is GRAPH or (part in registry.owners and registry.owners[part].built_in)
 
 
 def look_up(registry: Registry, kind: Kind, part: Any) -> Any:
@@ -191,28 +210,42 @@ def descriptor_chain(
     return chain
 
 
-def _declared_options(parts: list[Any]) -> dict[str, Option]:
-    """The options of several parts. Parts that use one name share its value."""
+def _option_names(
+    registry: Registry, parts: list[FunctionPart]
+) -> tuple[dict[str, Option], dict[FunctionPart, dict[str, str]]]:
+    """The options of a distance with these parts, and what each part's own are called there.
+
+    A name belongs to the first part that has it. Another part shares the value only if it comes
+    from the same author and declares the option alike. Otherwise its option is `PART.NAME`.
+    """
     declared: dict[str, Option] = {}
+    authors: dict[str, object] = {}
+    names: dict[FunctionPart, dict[str, str]] = {}
     for part in parts:
+        author = "netspace" if is_built_in(registry, part) else registry.owners.get(part)
+        names[part] = {}
         for name, option in part.options.items():
-            declared.setdefault(name, option)
-    return declared
+            free = declared.get(name, option) == option and authors.get(name, author) == author
+            full_name = names[part][name] = name if free else f"{part.name}.{name}"
+            declared[full_name], authors[full_name] = replace(option, name=full_name), author
+    return declared, names
 
 
 def _bind_descriptor(
-    registry: Registry, given: str | Descriptor, values: Mapping[str, Any]
+    registry: Registry,
+    given: str | Descriptor,
+    values: Mapping[FunctionPart, dict[str, Any]],
+    identities: Mapping[FunctionPart, Identity],
 ) -> BoundDescriptor:
     descriptor = look_up(registry, "descriptor", given)
-    options = {
-        name: values.get(name, option.default) for name, option in descriptor.options.items()
-    }
-    needs = tuple(_bind_descriptor(registry, need, values) for need in descriptor.needs)
+    defaults = {name: option.default for name, option in descriptor.options.items()}
+    options = values.get(descriptor, defaults)
+    needs = tuple(_bind_descriptor(registry, need, values, identities) for need in descriptor.needs)
     via = tuple(
-        (_bind_descriptor(registry, source, values), shortcut)
+        (_bind_descriptor(registry, source, values, identities), shortcut)
         for source, shortcut in descriptor.via.items()
     )
-    own = identity(registry, descriptor)
+    own = identities.get(descriptor) or identity(registry, descriptor)
     key = key_of("descriptor", own, options, [need.key for need in needs])
     stable = is_stable(own) and all(need.stable for need in needs)
     return BoundDescriptor(descriptor, options, needs, via, key, stable)
@@ -233,15 +266,24 @@ def bind_distance(
             f"the metric {metric.name!r} does not fit {chain[0].name!r}, which is of kind "
             f"{chain[0].kind}; those that fit: {fitting}"
         )
-    declared = _declared_options([*chain, metric])
+    functions: list[FunctionPart] = [*dict.fromkeys(chain), metric]
+    declared, option_names = _option_names(registry, functions)
     label = distance.label or distance.name
     defaults = {name: option.default for name, option in declared.items()} | {**distance.defaults}
     options = bind(label, declared, {**defaults, **given})
     changed = [
         f"{name}={spell(value)}" for name, value in options.items() if value != defaults[name]
     ]
+    values = {
+        part: {name: options[full_name] for name, full_name in names.items()}
+        for part, names in option_names.items()
+    }
 
-    descriptor = _bind_descriptor(registry, chain[0], options) if chain else None
+    identities = {part: identity(registry, part) for part in functions}
+    outside = {part: identities[part] for part in functions if not is_built_in(registry, part)}
+    for part in parts:
+        outside |= part.outside_parts
+    descriptor = _bind_descriptor(registry, chain[0], values, identities) if chain else None
     inputs: tuple[BoundDescriptor | BoundDistance, ...] = (descriptor,) if descriptor else parts
     aligned = (
         distance.aligned
@@ -249,8 +291,7 @@ def bind_distance(
         or bool(chain and chain[0].kind in ALIGNED_KINDS)
     )
     traits = [aligned, distance.weights, distance.signed, distance.direction, distance.connected]
-    own = identity(registry, distance), identity(registry, metric)
-    owners = [registry.owners.get(part) for part in (distance, metric, *chain)]
+    own = identity(registry, distance), identities[metric]
     return BoundDistance(
         definition=distance,
         label=f"{label}:{','.join(changed)}" if changed else label,
@@ -262,8 +303,8 @@ def bind_distance(
         key=key_of("distance", own, traits, options, [each.key for each in inputs]),
         stable=is_stable(*own) and all(each.stable for each in inputs),
         aligned=aligned,
-        third_party=any(owner and not owner.built_in for owner in owners)
-        or any(part.third_party for part in parts),
+        metric_options=values[metric],
+        outside_parts=outside,
     )
 
 

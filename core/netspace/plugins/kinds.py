@@ -7,37 +7,18 @@ plugin's own: its descriptors reach its metric as they are.
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
+import scipy
 
-from netspace.common.arrays import Array, Floats, Ints, distinct, read_only
+from netspace.common.arrays import Array, Density, Floats, Ints, distinct, read_only
 from netspace.common.errors import Undefined
 from netspace.graph.graph import Graph
 
 Matched = tuple[Sequence[Array], Floats | None]
 
 ALIGNED_KINDS = ("matrix", "edges")
-
-
-class Histogram(NamedTuple):
-    """The mass in each occupied bin. The bins are distinct integers, ascending."""
-
-    bins: Ints
-    masses: Floats
-
-    @classmethod
-    def of(cls, observations: Ints) -> "Histogram":
-        """The share of the observations that take each value."""
-        bins, counts = np.unique(observations, return_counts=True)
-        return cls(bins, counts / len(observations))
-
-
-class Density(NamedTuple):
-    """A function's values at the nodes of a quadrature rule, and that rule's weights."""
-
-    values: Floats
-    weights: Floats
 
 
 def _pad(values: Sequence[Any], *, in_front: bool) -> Matched:
@@ -61,12 +42,15 @@ def _match_histograms(values: Sequence[tuple[Ints, Floats]], spare: int = 0) -> 
     union = distinct(np.concatenate([bins for bins, _ in values]))
     rows = np.zeros((len(values), len(union) + spare))
     for row, (bins, masses) in zip(rows, values, strict=True):
-        row[union.searchsorted(bins)] = masses
+        np.add.at(row, union.searchsorted(bins), masses)
     return list(rows), None
 
 
 def _match_densities(values: Sequence[Density]) -> Matched:
-    return [density for density, _ in values], values[0][1]
+    rule = values[0][1]
+    if not all(weights is rule or np.array_equal(weights, rule) for _, weights in values):
+        raise ValueError("two densities have different quadrature weights")
+    return [density for density, _ in values], rule
 
 
 _IN_FIRST, _IN_SECOND = read_only((np.array([1.0, 1, 0, 0]), np.array([1.0, 0, 1, 0])))
@@ -85,9 +69,7 @@ def _match_edges(graphs: Sequence[Graph]) -> Matched:
         counts = [shared, a.m - shared, b.m - shared, pairs / copies - a.m - b.m + shared]
         return (_IN_FIRST, _IN_SECOND), copies * np.array(counts)
     rows, _ = _match_histograms([(graph.codes, graph.edge_weights) for graph in graphs], spare=1)
-    weights = np.full(len(rows[0]), copies)
-    weights[-1] = pairs - weights[:-1].sum()
-    return rows, weights
+    return rows, _pair_counts(a, len(rows[0]))
 
 
 MATCHERS: dict[str, Callable[[Sequence[Any]], Matched]] = {
@@ -106,3 +88,48 @@ def matched_length(kind: str, values: Sequence[Any]) -> int:
         bins = [value.codes if kind == "edges" else value[0] for value in values]
         return len(distinct(np.concatenate(bins)))
     return max(np.size(value[0] if kind == "density" else value) for value in values)
+
+
+def stack(kind: str, values: Sequence[Any]) -> tuple[Any, Floats | None]:
+    """Many descriptors as the rows of one array, and the columns' weights if they have any.
+
+    Histograms and edges give a sparse array, and a plugin's own kind an array of objects.
+    """
+    if kind == "histogram":
+        return _sparse_rows(values), None
+    if kind == "edges":
+        directed = any(graph.directed for graph in values)
+        graphs = [graph.as_directed() for graph in values] if directed else values
+        rows = _sparse_rows([(graph.codes, graph.edge_weights) for graph in graphs], spare=1)
+        return rows, _pair_counts(graphs[0], rows.shape[1])
+    if kind not in MATCHERS:
+        return np.fromiter(values, object, len(values)), None
+    matched, weights = MATCHERS[kind](values)
+    dense = np.array(matched).reshape(len(values), -1)
+    return dense.astype(np.result_type(dense, float), copy=False), weights
+
+
+def _sparse_rows(values: Sequence[tuple[Ints, Floats]], spare: int = 0) -> Any:
+    all_bins = np.concatenate([bins for bins, _ in values])
+    if (
+        len(all_bins)
+        and all_bins.dtype.kind == "i"
+        and 0 <= all_bins.min() <= all_bins.max() < 2**20
+    ):
+        places = np.cumsum(np.bincount(all_bins) > 0) - 1  # several times faster than sorting
+        columns = places[all_bins]
+    else:
+        columns = distinct(all_bins).searchsorted(all_bins)
+    starts = np.cumsum([0, *(len(bins) for bins, _ in values)])
+    masses = np.concatenate([masses for _, masses in values], dtype=float)
+    shape = len(values), int(columns.max(initial=-1)) + 1 + spare
+    rows = scipy.sparse.csr_array((masses, columns, starts), shape)
+    rows.sum_duplicates()
+    return rows
+
+
+def _pair_counts(graph: Graph, columns: int) -> Floats:
+    """The ordered pairs that each edge stands for, and last those that are an edge in no graph."""
+    counts = np.full(columns, 1.0 if graph.directed else 2.0)
+    counts[-1] = graph.n * (graph.n - 1) - counts[:-1].sum()
+    return counts

@@ -3,21 +3,16 @@
 from __future__ import annotations
 
 import inspect
-import os
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
 from netspace.common.errors import require
-from netspace.common.keys import key_of
 from netspace.plugins.options import Option, options_of
 
 Function = Callable[..., Any]
 Cost = Literal["linear", "quadratic", "cubic"]
-
-UNSTABLE = "unstable:"
 
 RESERVED = frozenset({
     "ensemble", "seed", "index", "pair", "pairs", "db", "distance", "distances", "design",
@@ -36,38 +31,46 @@ class FunctionPart:
     function: Function
     _: KW_ONLY
     version: int = 1
-    """Raise it whenever the values change, so that stored ones are not reused."""
 
     def __call__(self, *arguments: Any, **options: Any) -> Any:
         return self.function(*arguments, **options)
 
     @cached_property
     def options(self) -> dict[str, Option]:
+        """The function's keyword-only arguments."""
         return options_of(self.function)
 
     @property
     def doc(self) -> str:
+        """The function's docstring."""
         return inspect.getdoc(self.function) or ""
 
-    @cached_property
-    def source(self) -> str:
-        """A hash of the function's text, or a one-off token where the text does not tell all."""
-        function = self.function
-        if inspect.isfunction(function) and function.__name__ != "<lambda>":
-            with suppress(OSError):
-                if not function.__closure__:
-                    return key_of(inspect.getsource(function))
-        return UNSTABLE + os.urandom(16).hex()
+    @property
+    def functions(self) -> list[Function]:
+        """All the code that decides its values."""
+        return [self.function]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Ensemble(FunctionPart):
-    """A random-graph model: `function(rng, *, parameters)` returns a graph."""
+    """A random-graph model. The decorator `ensemble` makes one.
+
+    Parameters
+    ----------
+    name : str
+        What users call it.
+    function : callable
+        ``function(rng, *, parameters)`` returns a graph, and draws only from `rng`.
+    version : int, default 1
+        Raise it whenever the samples change, so that stored ones are not reused.
+    check : callable, optional
+        It takes the parameters, and raises `InputError` if they do not go together.
+    size : callable, optional
+        It takes the parameters, and returns the expected nodes and edges, for limits and planning.
+    """
 
     check: Function | None = None
-    """Takes the parameters and raises `InputError` if they do not go together."""
     size: Callable[..., tuple[float, float]] | None = None
-    """Takes the parameters and returns the expected nodes and edges, for limits and planning."""
 
     def __post_init__(self) -> None:
         taken = ", ".join(sorted(RESERVED & set(self.options)))
@@ -76,32 +79,121 @@ class Ensemble(FunctionPart):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Descriptor(FunctionPart):
-    """What a distance looks at: `function(*needs, **options)` returns an array or a tuple."""
+    """What a distance looks at in a graph. The decorator `descriptor` makes one.
+
+    Parameters
+    ----------
+    name : str
+        What users call it.
+    function : callable
+        ``function(*needs, **options)`` returns the descriptor's value.
+    version : int, default 1
+        Raise it whenever the values change, so that stored ones are not reused.
+    kind : str, default "vector"
+        Which metrics fit, and how two values of unequal length are lined up.
+    needs : sequence of str or Descriptor, default ("graph",)
+        The descriptors that are its arguments. "graph" is the graph itself.
+    keep : bool, default False
+        Whether a store keeps it. That suits one that is costly and small.
+    via : mapping of str to callable, optional
+        Cheaper routes to it, each from a descriptor that the same run is computing anyway.
+    """
 
     kind: str = "vector"
-    """Which metrics fit, and how two of unequal length are matched."""
     needs: Sequence[str | Descriptor] = ("graph",)
-    """The descriptors that are its arguments. `"graph"` is the graph itself."""
     keep: bool = False
-    """Whether the store keeps it. That suits one that is costly and small."""
     via: Mapping[str, Function] = field(default_factory=dict)
-    """Cheaper routes, from descriptors that the same run is computing anyway."""
+
+    @property
+    def functions(self) -> list[Function]:
+        """All the code that decides its values."""
+        return [self.function, *self.via.values()]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Metric(FunctionPart):
-    """How far apart two descriptors are: `function(a, b, **options)` returns a number."""
+    """How far apart two descriptors are. The decorator `metric` makes one.
+
+    Parameters
+    ----------
+    name : str
+        What users call it.
+    function : callable
+        ``function(a, b, **options)`` returns a number that is not negative.
+    version : int, default 1
+        Raise it whenever the values change, so that stored ones are not reused.
+    kinds : sequence of str, default ("vector",)
+        The kinds of descriptor that it fits.
+    broadcasts : bool, default False
+        Whether it reduces over the last axis of flat arrays, so that one call can compare `a`
+        with many `b`.
+    matched : bool, default True
+        Whether descriptors are first lined up as their kind says, or are handed over as they are.
+    block : callable, optional
+        ``block(a, b, **options)`` takes a row for each of many descriptors on either side, and
+        returns the matrix of their distances. Any cell that it leaves NaN is left to `function`.
+    """
 
     kinds: Sequence[str] = ("vector",)
     broadcasts: bool = False
-    """It reduces over the last axis of flat arrays, so one call can compare `a` with many `b`."""
     matched: bool = True
-    """Whether descriptors are first lined up as their kind says, or are handed over as they are."""
+    block: Function | None = None
+
+    @property
+    def functions(self) -> list[Function]:
+        """All the code that decides its values."""
+        return [self.function, self.block] if self.block else [self.function]
 
 
 @dataclass(frozen=True, eq=False)
 class Distance:
-    """A descriptor with a metric, or other distances (`parts`) with a metric that combines them."""
+    """A descriptor with a metric, or other distances with a metric that combines their values.
+
+    Parameters
+    ----------
+    name : str
+        What users call it.
+    metric : str or Metric
+        What turns two descriptors, or the parts' values, into a number.
+    descriptor : str or Descriptor, optional
+        What it looks at. Give either this or `parts`.
+    parts : sequence of str or Distance, optional
+        The distances whose values are the metric's arguments.
+    label : str, optional
+        Its short name in tables. The default is the name.
+    defaults : mapping, optional
+        Defaults that differ from those of the descriptor and the metric.
+    aligned : bool, default False
+        Whether it matches nodes by label, and so is undefined when the node sets differ.
+    weights : bool, default False
+        Whether it uses weights. Otherwise it is given the unweighted graph.
+    signed : bool, default False
+        Whether it accepts negative weights.
+    direction : bool, default False
+        Whether it uses direction. Otherwise it is given the undirected graph.
+    attributes : sequence of str, callable or "all", optional
+        The node attributes that it is given, or a function from its options to their names.
+    connected : bool, default False
+        Whether it is undefined on disconnected graphs.
+    cost : {"linear", "quadratic", "cubic"}, default "cubic"
+        How its time grows with the nodes, which sets its size limit.
+    order : int, default 1
+        The order of its largest matrix, in multiples of the nodes.
+    approximation : Distance, optional
+        What ``approximate=True`` computes instead. Its metric returns an `Estimate`.
+    paper : int, optional
+        Its row in Table I of Hartle et al., which puts it in the group "paper".
+    version : int, default 1
+        Raise it whenever the values change, so that stored ones are not reused.
+    doc : str, optional
+        Its definition, which `netspace plugins show` prints.
+
+    Examples
+    --------
+    >>> spectral = Distance("spectral", descriptor="laplacian-spectrum", metric="manhattan")
+    >>> round(ns.distance(nx.path_graph(3), nx.complete_graph(3), spectral), 6)
+    2.0
+    """
 
     name: str
     _: KW_ONLY
@@ -109,29 +201,17 @@ class Distance:
     descriptor: str | Descriptor | None = None
     parts: Sequence[str | Distance] = ()
     label: str = ""
-    """Its short name in tables. The default is the name."""
     defaults: Mapping[str, Any] = field(default_factory=dict)
-    """Defaults that differ from those of the descriptor and the metric."""
     aligned: bool = False
-    """It matches nodes by label, and so is undefined when the node sets differ."""
     weights: bool = False
-    """It uses weights. Otherwise it is given the unweighted graph."""
     signed: bool = False
-    """It accepts negative weights."""
     direction: bool = False
-    """It uses direction. Otherwise it is given the undirected graph."""
     attributes: Sequence[str] | Callable[..., Sequence[str]] | Literal["all"] = ()
-    """The node attributes that it may see, or a function from its options to their names."""
     connected: bool = False
-    """It is undefined on disconnected graphs."""
     cost: Cost = "cubic"
-    """How its time grows with the nodes, which sets its size limit."""
     order: int = 1
-    """The order of its largest matrix, in multiples of the nodes."""
     approximation: Distance | None = None
-    """What `approximate=true` computes instead. Its metric returns an `Estimate`."""
     paper: int | None = None
-    """Its row in Table I of Hartle et al., which puts it in the set `paper`."""
     version: int = 1
     doc: str | None = None
 
@@ -143,15 +223,54 @@ class Distance:
 
 
 def ensemble(name: str, **traits: Any) -> Callable[[Function], Ensemble]:
-    """Make a function an `Ensemble`."""
+    """Make a function an `Ensemble`.
+
+    Parameters
+    ----------
+    name : str
+        What users call it.
+    **traits
+        The other parameters of `Ensemble`.
+
+    Returns
+    -------
+    callable
+        A decorator for the function.
+    """
     return lambda function: Ensemble(name, function, **traits)
 
 
 def descriptor(name: str, **traits: Any) -> Callable[[Function], Descriptor]:
-    """Make a function a `Descriptor`."""
+    """Make a function a `Descriptor`.
+
+    Parameters
+    ----------
+    name : str
+        What users call it.
+    **traits
+        The other parameters of `Descriptor`.
+
+    Returns
+    -------
+    callable
+        A decorator for the function.
+    """
     return lambda function: Descriptor(name, function, **traits)
 
 
 def metric(name: str, **traits: Any) -> Callable[[Function], Metric]:
-    """Make a function a `Metric`."""
+    """Make a function a `Metric`.
+
+    Parameters
+    ----------
+    name : str
+        What users call it.
+    **traits
+        The other parameters of `Metric`.
+
+    Returns
+    -------
+    callable
+        A decorator for the function.
+    """
     return lambda function: Metric(name, function, **traits)

@@ -15,7 +15,7 @@ from netspace.common.keys import key_of
 from netspace.common.notation import MAX_POINTS, spell, spread
 from netspace.graph.convert import from_object
 from netspace.graph.graph import Graph
-from netspace.plugins.binding import Identity, identity, is_stable
+from netspace.plugins.binding import Identity, identity, is_built_in, is_stable
 from netspace.plugins.options import Option, Range, bind
 from netspace.plugins.parts import Ensemble
 from netspace.plugins.registry import current_registry
@@ -41,8 +41,7 @@ class Point:
         """Check the parameters, alone and together, before anything is sampled."""
         ensemble, registry = find_ensemble(ensemble), current_registry()
         parameters = bind(ensemble.name, ensemble.options, given, "parameter")
-        owner = registry.owners.get(ensemble)
-        third_party = bool(owner and not owner.built_in)
+        third_party = not is_built_in(registry, ensemble)
         point = cls(ensemble, parameters, identity(registry, ensemble), third_party)
         try:
             _, edges = point.size or (0, 0)

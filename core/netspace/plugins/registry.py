@@ -1,4 +1,4 @@
-"""Everything that the plugins offer, by kind and name, with who offers it."""
+"""Find plugins, by entry point and in `NETSPACE_PLUGINS`, and list what they offer."""
 
 from __future__ import annotations
 
@@ -8,20 +8,33 @@ import sys
 import types
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
+from importlib import invalidate_caches
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 import pluggy
 
-from netspace.common.errors import InputError, one_line, unknown
+from netspace.common.errors import InputError, describe_fault, unknown
 from netspace.common.keys import digest
+from netspace.common.modules import imported_user_files, source_files
 from netspace.plugins import hooks
-from netspace.plugins.parts import Descriptor, Distance, Metric
+from netspace.plugins.parts import Descriptor, Distance, Ensemble, Metric
+from netspace.plugins.readers import Reader
 
 Kind = Literal["ensemble", "descriptor", "metric", "distance", "reader"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
+KINDS: dict[Kind, type] = {
+    "ensemble": Ensemble,
+    "descriptor": Descriptor,
+    "metric": Metric,
+    "distance": Distance,
+    "reader": Reader,
+}
+
+_LOOSE_FILES = "NETSPACE_PLUGINS"
+
+log = logging.getLogger("netspace")
 
 
 @dataclass(frozen=True)
@@ -33,7 +46,17 @@ class Owner:
     package: str = ""
     """The distribution and its version, for an installed plugin."""
     source: str | None = None
-    """A hash of the text, for a loose file."""
+    """For a loose file, a hash of its text and of the user's modules that it imports."""
+
+    @cached_property
+    def code(self) -> str:
+        """A hash of the plugin's files, which an edit changes even where no version does."""
+        if self.source:
+            return self.source
+        package = sys.modules[self.name.partition(".")[0]]
+        places = getattr(package, "__path__", None) or [package.__file__]
+        files = [file for place in places for file in source_files(Path(place or ""))]
+        return _hash_with_imports(files, None)[0]
 
 
 @dataclass(eq=False)
@@ -49,27 +72,21 @@ class Registry:
     def copy(self) -> Registry:
         return Registry({**self.owners}, [*self.problems], {**self._names}, {**self._clashes})
 
-    def register(self, plugin: object, owner: Owner) -> None:
-        """Add what one plugin offers. A manager of its own keeps its faults from the others."""
-        manager = pluggy.PluginManager("netspace")
-        manager.add_hookspecs(hooks)
-        manager.register(plugin, owner.name)
-        manager.check_pending()
-        offers = [
-            offer
-            for kind in KINDS
-            for parts in getattr(manager.hook, f"netspace_{kind}s")()
-            for part in parts
-            for offer in _with_held_parts(kind, part)
-        ]
-        if not offers:
-            raise InputError("it registers nothing: mark a netspace_… function with @ns.hookimpl")
-        for kind, part in offers:
+    def load(self, load_plugin: Callable[[], object], owner: Owner) -> None:
+        """Add what one plugin offers, or note why it cannot be loaded."""
+        try:
+            offers = _offers(load_plugin(), owner)
+        except (Exception, SystemExit) as error:
+            self.problems.append(f"the plugin {owner.name} was not loaded: {describe_fault(error)}")
+            log.debug(f"the plugin {owner.name} was not loaded", exc_info=error)
+            return
+        for part in offers:
             if part not in self.owners:
-                self._add(kind, part, owner)
+                self._add(part, owner)
 
-    def _add(self, kind: Kind, part: Any, owner: Owner) -> None:
+    def _add(self, part: Any, owner: Owner) -> None:
         self.owners[part] = owner
+        kind = kind_of(part)
         names = [(kind, name.lower()) for name in _spellings(part)]
         taken = [name for name in names if name in self._names]
         if not taken:
@@ -82,7 +99,7 @@ class Registry:
 
     def all(self, kind: Kind) -> list[Any]:
         """Every part of a kind: the paper's distances in its order, and the rest by name."""
-        parts = {part for (its_kind, _), part in self._names.items() if its_kind == kind}
+        parts = {part for name, part in self._names.items() if name[0] == kind}
         return sorted(parts, key=lambda part: (getattr(part, "paper", None) or 1000, part.name))
 
     def get(self, kind: Kind, name: str) -> Any:
@@ -92,7 +109,8 @@ class Registry:
     def find(self, kind: Kind, name: str) -> Any:
         """The part with this name or label. A misspelt one gets a suggestion."""
         if (part := self.get(kind, name)) is None:
-            raise unknown(kind, name, [text for it in self.all(kind) for text in _spellings(it)])
+            known = [spelling for other in self.all(kind) for spelling in _spellings(other)]
+            raise unknown(kind, name, known)
         return part
 
     def choose(self, kind: Kind, name: str) -> Any:
@@ -102,48 +120,66 @@ class Registry:
         return self.find(kind, name)
 
 
+def kind_of(part: object) -> Kind:
+    return next(kind for kind, part_type in KINDS.items() if isinstance(part, part_type))
+
+
 def _spellings(part: Any) -> list[str]:
     return [part.name, part.label] if getattr(part, "label", "") else [part.name]
 
 
-def _with_held_parts(kind: Kind, part: Any) -> Iterator[tuple[Kind, Any]]:
-    """A part, and the descriptors and metrics that it holds as objects rather than by name."""
-    if type(part).__name__.lower() != kind:
-        raise InputError(f"netspace_{kind}s returned {part!r}, which is no ns.{kind.title()}")
-    yield kind, part
-    for held in _held(part):
-        yield "descriptor" if isinstance(held, Descriptor) else "metric", held
+def _offers(plugin: object, owner: Owner) -> list[Any]:
+    """What a plugin's hooks return. A manager of its own keeps its faults from the others."""
+    manager = pluggy.PluginManager("netspace")
+    manager.add_hookspecs(hooks)
+    manager.register(plugin, owner.name)
+    manager.check_pending()
+    offers = []
+    for kind, part_type in KINDS.items():
+        for returned in getattr(manager.hook, f"netspace_{kind}s")():
+            for part in returned:
+                if not isinstance(part, part_type):
+                    expected = f"ns.{part_type.__name__}"
+                    raise InputError(f"netspace_{kind}s returned {part!r}, which is no {expected}")
+                offers += [part, *_held_parts(part)]
+    if not offers:
+        raise InputError("it registers nothing: mark a netspace_… function with @ns.hookimpl")
+    return offers
 
 
-def _held(part: Any) -> Iterator[Descriptor | Metric]:
-    inner: list[Any] = []
+def _held_parts(part: Any) -> Iterator[Descriptor | Metric]:
+    """The descriptors and metrics that a part holds as objects rather than by name."""
+    held: list[Any] = []
     if isinstance(part, Distance):
-        inner = [part.descriptor, part.metric, part.approximation, *part.parts]
+        held = [part.descriptor, part.metric, part.approximation, *part.parts]
     elif isinstance(part, Descriptor):
-        inner = list(part.needs)
-    for each in inner:
-        if isinstance(each, Descriptor | Metric):
-            yield each
-        yield from _held(each)
-
-
-LOOSE_FILES = "NETSPACE_PLUGINS"
-LOOSE_PREFIX = "netspace_loose_"
-
-log = logging.getLogger("netspace")
+        held = list(part.needs)
+    for inner in held:
+        if isinstance(inner, Descriptor | Metric):
+            yield inner
+        yield from _held_parts(inner)
 
 
 def current_registry() -> Registry:
     """The installed plugins and the loose files, as those files read now."""
-    paths = [path for path in os.environ.get(LOOSE_FILES, "").split(os.pathsep) if path]
+    paths = [path for path in os.environ.get(_LOOSE_FILES, "").split(os.pathsep) if path]
     if not paths:
         return _announced(installed_registry())
+    files = dict.fromkeys(Path(path).expanduser().resolve() for path in paths)
+    for folder in _loose_folders:  # or an earlier plugin's helper could pass for this one's
+        if folder in sys.path:
+            sys.path.remove(folder)
     try:
-        files = dict.fromkeys(Path(path).expanduser().resolve() for path in paths)
-        texts = tuple((file, file.read_bytes()) for file in files)
+        loose = tuple((file, *_hash_with_imports([file], file.parent)) for file in files)
     except OSError as error:
         raise InputError(f"cannot read the plugin {error.filename}: {error.strerror}") from None
-    return _announced(_with_loose_files(texts))
+    registry = _with_loose_files(loose)
+    _loose_folders[:] = {str(file.parent) for file, _, helpers in loose if helpers} - {*sys.path}
+    sys.path += _loose_folders  # for the helpers that a plugin imports only when it runs
+    return _announced(registry)
+
+
+_loose_folders: list[str] = []
 
 
 @lru_cache(maxsize=8)
@@ -160,10 +196,11 @@ def installed_registry() -> Registry:
     registry = Registry()
     points = entry_points(group="netspace")
     # Each look at a distribution's name parses its metadata again, README and all.
-    packages = {dist: f"{dist.name} {dist.version}" for dist in {p.dist for p in points} if dist}
-    for point in sorted(points, key=lambda it: (not _is_built_in(it.module), it.value)):
+    distributions = {point.dist for point in points if point.dist}
+    packages = {dist: f"{dist.name} {dist.version}" for dist in distributions}
+    for point in sorted(points, key=lambda point: (not _is_built_in(point.module), point.value)):
         package = packages[point.dist] if point.dist else ""
-        _load(registry, point.load, Owner(point.module, _is_built_in(point.module), package))
+        registry.load(point.load, Owner(point.module, _is_built_in(point.module), package))
     return registry
 
 
@@ -171,28 +208,39 @@ def _is_built_in(module: str) -> bool:
     return module.startswith("netspace_plugins.")
 
 
-@lru_cache(maxsize=8)
-def _with_loose_files(files: tuple[tuple[Path, bytes], ...]) -> Registry:
+def _hash_with_imports(files: list[Path], folder: Path | None) -> tuple[str, tuple[str, ...]]:
+    """A hash of some files and of the user's modules that they import, and those modules' names."""
+    invalidate_caches()
+    helpers = imported_user_files(files, folder)
+    every_file = [*files, *(file for found in helpers.values() for file in found)]
+    return digest(*(file.read_bytes() for file in every_file)).hex(), tuple(helpers)
+
+
+@lru_cache(maxsize=1)
+def _with_loose_files(loose: tuple[tuple[Path, str, tuple[str, ...]], ...]) -> Registry:
     registry = installed_registry().copy()
-    for path, text in files:
-        source = digest(text).hex()
-        _load(registry, partial(_run_file, path, text, source), Owner(path.name, source=source))
+    for file, source, helpers in loose:
+        registry.load(partial(_run_file, file, source, helpers), Owner(file.name, source=source))
     return registry
 
 
-def _run_file(path: Path, text: bytes, source: str) -> types.ModuleType:
-    """Run the very bytes that were hashed. An import could pick up stale bytecode."""
+def _run_file(file: Path, source: str, helpers: tuple[str, ...]) -> types.ModuleType:
+    """Run a loose file and its helpers as they read now. An import could find stale bytecode."""
     import cloudpickle
 
-    module = sys.modules[LOOSE_PREFIX + source] = types.ModuleType(LOOSE_PREFIX + source)
-    module.__file__ = str(path)
-    exec(compile(text, path, "exec"), module.__dict__)
-    cloudpickle.register_pickle_by_value(module)  # workers may not have the file
-    return module
-
-
-def _load(registry: Registry, load: Callable[[], object], owner: Owner) -> None:
+    for name in [name for name in sys.modules if name.partition(".")[0] in helpers]:
+        del sys.modules[name]
+    name = f"netspace_loose_{source}"
+    module = sys.modules[name] = types.ModuleType(name)
+    module.__file__ = str(file)
+    settings = sys.path[:], sys.dont_write_bytecode
+    sys.path.append(str(file.parent))
+    sys.dont_write_bytecode = True
     try:
-        registry.register(load(), owner)
-    except (Exception, SystemExit) as error:
-        registry.problems.append(f"the plugin {owner.name} was not loaded: {one_line(error)}")
+        exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), module.__dict__)
+    finally:
+        sys.path[:], sys.dont_write_bytecode = settings
+    siblings = [name for name in helpers if any(file.parent.glob(f"{name}*"))]
+    for sent_along in filter(None, map(sys.modules.get, [module.__name__, *siblings])):
+        cloudpickle.register_pickle_by_value(sent_along)  # workers may not have the files
+    return module

@@ -1,7 +1,8 @@
 """What users write for a distance, such as `POR`, `quantum:q=2` or `paper`, made ready to run."""
 
+import inspect
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import lru_cache
 from typing import Any, TypeAlias
 
@@ -9,6 +10,7 @@ from netspace.common.docstrings import shared_parameters
 from netspace.common.errors import InputError, require
 from netspace.common.keys import key_of
 from netspace.common.notation import split_names, split_options
+from netspace.graph.dataset import numbered_apart
 from netspace.graph.graph import Graph
 from netspace.plugins.binding import BoundDistance, bind_distance, descriptor_chain, look_up
 from netspace.plugins.kinds import ALIGNED_KINDS
@@ -52,11 +54,11 @@ def resolve_distances(
         distances = "paper"
     if isinstance(distances, str) or not isinstance(distances, Iterable):
         distances = [distances]
+    singles = [single for given in distances for single in _expand(registry, given)]
     by_key: dict[str, BoundDistance] = {}
-    for given in distances:
-        for single in _expand(registry, given):
-            bound = _limited(_bind(registry, single, {}, approximate), max_nodes)
-            by_key[bound.key] = bound
+    for single in dict.fromkeys(_with_functions_named(singles)):
+        bound = _limited(_bind(registry, single, {}, approximate), max_nodes)
+        by_key[bound.key] = bound
     require(by_key, "no distance was chosen")
     labels = [bound.label for bound in by_key.values()]
     for label in labels:
@@ -82,10 +84,16 @@ def resolve_descriptor(
     if isinstance(descriptor, str):
         name, written = split_options(descriptor)
         descriptor, options = _find_descriptor(registry, name), {**written, **options}
-    no_metric = Metric("none", lambda a, b: 0, kinds=[descriptor.kind])
+    no_metric = Metric("none", _no_metric, kinds=[descriptor.kind])
     traits: dict[str, Any] = _traits_of(registry, descriptor) | {"connected": False}
     alone = Distance(descriptor.name, descriptor=descriptor, metric=no_metric, **traits)
-    return _limited(bind_distance(registry, alone, options), max_nodes)
+    bound = bind_distance(registry, alone, options)
+    del bound.outside_parts[no_metric]
+    return _limited(bound, max_nodes)
+
+
+def _no_metric(a: Any, b: Any) -> float:
+    return 0
 
 
 def _limited(distance: BoundDistance, max_nodes: int | None) -> BoundDistance:
@@ -116,13 +124,15 @@ def _bind(
         options = {**written, **options}
         given = _combination(registry, name) if "/" in name else registry.choose("distance", name)
     elif not isinstance(given, Distance):
-        given = _from_function(given)
+        given = _from_function(given, _function_name(given))
     hashable = tuple(sorted((name, str(value)) for name, value in options.items()))
-    return _bind_cached(registry, given, hashable, approximate)
+    # The key of an object that was passed directly depends on what its functions read just now.
+    if given in registry.owners:
+        return _bind_cached(registry, given, hashable, approximate)
+    return _bind_afresh(registry, given, hashable, approximate)
 
 
-@lru_cache(maxsize=512)
-def _bind_cached(
+def _bind_afresh(
     registry: Registry,
     distance: Distance,
     given: tuple[tuple[str, str], ...],
@@ -136,6 +146,9 @@ def _bind_cached(
     return bind_distance(registry, distance, options, parts)
 
 
+_bind_cached = lru_cache(maxsize=512)(_bind_afresh)
+
+
 def _bind_approximation(
     registry: Registry, distance: Distance, options: Mapping[str, Any]
 ) -> BoundDistance:
@@ -143,7 +156,8 @@ def _bind_approximation(
     if distance.approximation is None:
         raise InputError(f"{label} has no approximation")
     exact = _bind(registry, distance, {}, False)
-    renamed = replace(distance.approximation, name=distance.name, label=label, paper=distance.paper)
+    traits = {field.name: getattr(distance.approximation, field.name) for field in fields(Distance)}
+    renamed = replace(Distance(**traits), name=distance.name, label=label, paper=distance.paper)
     bound = _bind(registry, renamed, options, False)
     other_options = bound.label.removeprefix(label).replace(":", ",", 1)
     return replace(
@@ -206,7 +220,28 @@ def _combination(registry: Registry, text: str) -> Distance:
     return Distance(name, descriptor=descriptor, metric=metric, **_traits_of(registry, descriptor))
 
 
-def _from_function(function: Any) -> Distance:
+def _function_name(function: object) -> str:
+    return getattr(function, "__name__", type(function).__name__)
+
+
+def _with_functions_named(distances: list[DistanceLike]) -> list[DistanceLike]:
+    """Plain functions as distances. Those of one name are told apart by class, or by number."""
+    functions: list[Any] = []
+    for given in distances:
+        if not isinstance(given, str | Distance | BoundDistance) and given not in functions:
+            functions.append(given)
+    names = [_function_name(function) for function in functions]
+    names = [
+        f"{type(function.__self__).__name__}.{name}"
+        if names.count(name) > 1 and inspect.ismethod(function)
+        else name
+        for function, name in zip(functions, names, strict=True)
+    ]
+    made = list(map(_from_function, functions, numbered_apart(names)))
+    return [made[functions.index(given)] if given in functions else given for given in distances]
+
+
+def _from_function(function: Any, name: str) -> Distance:
     """A plain function of two networkx graphs. It has no version, so it is never stored."""
     require(
         callable(function) and not isinstance(function, Descriptor | Metric),
@@ -216,7 +251,6 @@ def _from_function(function: Any) -> Distance:
     def call(a: Graph, b: Graph) -> Any:
         return function(a.to_networkx(), b.to_networkx())
 
-    name = getattr(function, "__name__", type(function).__name__)
     return Distance(
         name,
         descriptor="graph",

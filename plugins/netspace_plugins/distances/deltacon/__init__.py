@@ -15,7 +15,14 @@ import numpy as np
 import scipy
 
 import netspace as ns
-from netspace.numerics import Probes, Seed, positive_definite_inverse, strengths_of
+from netspace.numerics import (
+    Probes,
+    Rows,
+    Seed,
+    positive_definite_inverse,
+    squared_distances,
+    strengths_of,
+)
 from netspace_plugins.distances.deltacon import grouping
 
 
@@ -35,7 +42,16 @@ def affinities(graph: ns.Graph) -> ns.Floats:
     return positive_definite_inverse(matrix)
 
 
-@ns.metric("matusita", kinds=["vector", "sequence", "matrix", "histogram"], broadcasts=True)
+def _matusita_block(a: Rows, b: Rows) -> Any:
+    return np.sqrt(squared_distances(np.sqrt(a), np.sqrt(b)))
+
+
+@ns.metric(
+    "matusita",
+    kinds=["vector", "sequence", "matrix", "histogram"],
+    broadcasts=True,
+    block=_matusita_block,
+)
 def matusita(a: ns.Array, b: ns.Array) -> Any:
     """The Euclidean distance between the entries' square roots."""
     if min(a.min(initial=0), b.min(initial=0)) < 0:

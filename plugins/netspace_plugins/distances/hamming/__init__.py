@@ -14,9 +14,14 @@ from typing import Any
 import numpy as np
 
 import netspace as ns
+from netspace.numerics import Rows, absolute_distances
 
 
-@ns.metric("hamming", kinds=["edges"], broadcasts=True)
+def _hamming_block(a: Rows, b: Rows, weights: ns.Floats) -> Any:
+    return absolute_distances(a, b, weights) / weights.sum()
+
+
+@ns.metric("hamming", kinds=["edges"], broadcasts=True, block=_hamming_block)
 def hamming(a: ns.Floats, b: ns.Floats, weights: ns.Floats) -> Any:
     """The mean absolute difference over all node pairs."""
     return np.abs(a - b) @ weights / weights.sum()

@@ -27,9 +27,12 @@ from netspace.numerics import (
     gauss_legendre,
     lorentzian_sum,
     spectral_estimate,
+    squared_distances,
 )
 
 Width = Annotated[float, ns.Range(1e-6)]
+
+_BLOCK_ENTRIES = 1 << 25
 
 
 class Lorentzians(NamedTuple):
@@ -60,7 +63,19 @@ def vibrations(
     return Lorentzians.of(frequencies, np.ones(len(frequencies)), width)
 
 
-@ns.metric("lorentzian-l2", kinds=["lorentzians"])
+def _lorentzian_l2_block(a: ns.Array, b: ns.Array) -> Any:
+    """Every density on one quadrature rule, which has panels at the peaks of them all."""
+    densities: list[Lorentzians] = [*a] if a is b else [*a, *b]
+    centres = np.concatenate([density.centres for density in densities])
+    width = min(density.width for density in densities)
+    nodes, weights = gauss_legendre(_panel_edges(centres, width))
+    if len(nodes) * len(densities) > _BLOCK_ENTRIES:
+        return np.full((len(a), len(b)), np.nan)
+    values = np.array([lorentzian_sum(nodes, *density) for density in densities])
+    return np.sqrt(squared_distances(values[: len(a)], values[-len(b) :], weights))
+
+
+@ns.metric("lorentzian-l2", kinds=["lorentzians"], block=_lorentzian_l2_block)
 def lorentzian_l2(a: Lorentzians, b: Lorentzians) -> Any:
     """The L² distance on [0, ∞), by quadrature, which unlike the closed form does not cancel."""
     edges = _panel_edges(np.concatenate([a.centres, b.centres]), min(a.width, b.width))

@@ -14,9 +14,16 @@ from typing import Any
 import numpy as np
 
 import netspace as ns
+from netspace.numerics import Rows, absolute_distances
 
 
-@ns.metric("jaccard", kinds=["edges"], broadcasts=True)
+def _jaccard_block(a: Rows, b: Rows, weights: ns.Floats) -> Any:
+    """Σmax is the mean of the two totals, plus half of Σ|a - b|."""
+    differences = absolute_distances(a, b, weights)
+    return 2 * differences / ((a @ weights)[:, None] + b @ weights + differences)
+
+
+@ns.metric("jaccard", kinds=["edges"], broadcasts=True, block=_jaccard_block)
 def jaccard(a: ns.Floats, b: ns.Floats, weights: ns.Floats) -> Any:
     """1 - Σmin/Σmax, and 0 if both are all zero."""
     if min(a.min(), b.min()) < 0:

@@ -3,6 +3,7 @@
 import numpy as np
 
 import netspace as ns
+from netspace.numerics import Rows, jensen_shannon
 
 _KINDS = ("vector", "sequence", "matrix", "histogram", "density", "edges")
 _ALMOST_ONE = np.nextafter(1, 0)
@@ -27,14 +28,22 @@ def _nats(a: ns.Array, b: ns.Array, weights: ns.Floats | None) -> ns.Floats:
     return nats
 
 
-@ns.metric("jsd", kinds=_KINDS, broadcasts=True)
+def _jsd_block(a: Rows, b: Rows, weights: ns.Floats | None = None) -> ns.Floats:
+    return np.asarray(jensen_shannon(a, b, weights) / np.log(2))
+
+
+def _root_jsd_block(a: Rows, b: Rows, weights: ns.Floats | None = None) -> ns.Floats:
+    return np.sqrt(jensen_shannon(a, b, weights))
+
+
+@ns.metric("jsd", kinds=_KINDS, broadcasts=True, block=_jsd_block)
 def jsd(a: ns.Array, b: ns.Array, weights: ns.Floats | None = None) -> ns.Floats:
     """The Jensen-Shannon divergence in bits, of the descriptors scaled to sum to 1."""
     bits: ns.Floats = _nats(a, b, weights) / np.log(2)
     return bits
 
 
-@ns.metric("root-jsd", kinds=_KINDS, broadcasts=True)
+@ns.metric("root-jsd", kinds=_KINDS, broadcasts=True, block=_root_jsd_block)
 def root_jsd(a: ns.Array, b: ns.Array, weights: ns.Floats | None = None) -> ns.Floats:
     """The square root of the Jensen-Shannon divergence in nats."""
     return np.sqrt(_nats(a, b, weights))

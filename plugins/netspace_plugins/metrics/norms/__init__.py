@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import numpy as np
 
 import netspace as ns
+from netspace.numerics import Rows, absolute_distances, squared_distances
 
 _KINDS = ("vector", "sequence", "matrix", "histogram", "density", "edges")
 
@@ -19,7 +20,19 @@ def _difference(a: ns.Array, b: ns.Array) -> ns.Array:
     return difference
 
 
-@ns.metric("euclidean", kinds=_KINDS, broadcasts=True)
+def _euclidean_block(a: Rows, b: Rows, weights: ns.Floats | None = None, *, p: float = 2) -> Any:
+    if p != 2 or a.dtype.kind == "c":
+        return np.full((a.shape[0], b.shape[0]), np.nan)
+    return np.sqrt(squared_distances(a, b, weights))
+
+
+def _manhattan_block(a: Rows, b: Rows, weights: ns.Floats | None = None) -> Any:
+    if a.dtype.kind == "c":
+        return np.full((a.shape[0], b.shape[0]), np.nan)
+    return absolute_distances(a, b, weights)
+
+
+@ns.metric("euclidean", kinds=_KINDS, broadcasts=True, block=_euclidean_block)
 def euclidean(a: ns.Array, b: ns.Array, weights: ns.Floats | None = None) -> Any:
     """The root of the summed squared differences: the Frobenius norm, or the L² distance."""
     gap = _difference(a, b)
@@ -28,7 +41,7 @@ def euclidean(a: ns.Array, b: ns.Array, weights: ns.Floats | None = None) -> Any
     return np.sqrt(squares.real)
 
 
-@ns.metric("manhattan", kinds=_KINDS, broadcasts=True)
+@ns.metric("manhattan", kinds=_KINDS, broadcasts=True, block=_manhattan_block)
 def manhattan(a: ns.Array, b: ns.Array, weights: ns.Floats | None = None) -> Any:
     """The summed absolute differences."""
     return _total(np.abs(_difference(a, b)), weights)
@@ -41,7 +54,7 @@ def chebyshev(a: ns.Array, b: ns.Array, weights: ns.Floats | None = None) -> Any
     return gaps.max(axis=-1, initial=0, where=True if weights is None else weights > 0)
 
 
-@ns.metric("minkowski", kinds=_KINDS, broadcasts=True)
+@ns.metric("minkowski", kinds=_KINDS, broadcasts=True, block=_euclidean_block)
 def minkowski(
     a: ns.Array,
     b: ns.Array,

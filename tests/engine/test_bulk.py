@@ -1,0 +1,90 @@
+"""A matrix that is filled in blocks has the values of its pairs."""
+
+import numpy as np
+import pytest
+import scipy
+from hypothesis import given
+from hypothesis import strategies as st
+
+import netspace as ns
+from netspace import numerics
+from netspace.engine.bulk import fills_blocks
+
+
+def reweighted(graph, seed, spread):
+    weights = 1 + spread * np.random.default_rng(seed).random(graph.m)
+    return graph.with_edges(*graph.ends, weights)
+
+
+RINGS = [ns.sample("ws", n=14, k=4, p=0.4, index=index) for index in range(12)]
+SETS = {
+    "plain": RINGS,
+    "sparse and unlike": [ns.sample("gnk", n=60, k=1 + i / 2, index=i) for i in range(10)],
+    "weighted": [reweighted(graph, seed, 3) for seed, graph in enumerate(RINGS)],
+    # Two tight clusters far apart, which centring alone would not keep exact.
+    "near-equal": [reweighted(RINGS[seed % 2], seed, 1e-5) for seed in range(12)],
+    "mixed": [
+        *RINGS[:6],
+        RINGS[6].with_edges(*RINGS[6].ends, directed=True),
+        ns.Graph.from_edges(14, [], []),
+        ns.sample("gnp", n=14, p=1),
+        ns.sample("gnp", n=9, p=0.5),
+    ],
+}
+
+
+def alone(g, h, distance):
+    try:
+        return ns.distance(g, h, distance)
+    except ns.Undefined:
+        return np.nan
+
+
+@pytest.mark.parametrize("distance", ns.resolve_distances("all"), ids=lambda bound: bound.label)
+def test_a_matrix_has_the_values_of_its_pairs(distance):
+    for name, graphs in SETS.items():
+        if name == "near-equal" and not fills_blocks(distance):
+            continue
+        matrix = ns.pairwise(graphs, distance, undefined="empty", jobs=0).to_numpy()
+        for row in (0, 7):
+            expected = [alone(graphs[row], other, distance) for other in graphs]
+            expected[row] *= 0
+            assert matrix[row] == pytest.approx(expected, rel=1e-8, abs=1e-14, nan_ok=True), name
+
+
+def test_a_plugin_fills_blocks_and_leaves_cells_to_its_function():
+    calls = []
+
+    def block(a, b):
+        calls.append(a.shape[0] * b.shape[0])
+        differences = np.abs(a - b.T)
+        return np.where(differences < 2, np.nan, differences)
+
+    @ns.metric("apart", block=block)
+    def apart(a, b):
+        calls.append(1)
+        return abs(a - b).item()
+
+    edges = ns.descriptor("size")(lambda graph: np.array([graph.m]))
+    graphs = [ns.sample("gnm", n=9, m=m) for m in range(20)]
+    matrix = ns.pairwise(graphs, ns.Distance("d", descriptor=edges, metric=apart), jobs=0)
+    assert np.array_equal(matrix, np.abs(np.subtract.outer(range(20), range(20))))
+    assert (calls[0], calls.count(400)) == (400, 1)
+    assert 20 + 19 <= len(calls) - 1 < 80
+
+
+@given(st.integers(0, 10**6), st.sampled_from([0.01, 0.1, 1]), st.booleans())
+def test_the_sums_agree_with_scipy(seed, density, sparse):
+    rng = np.random.default_rng(seed)
+    a, b = (rng.random((rows, 400)) * (rng.random((rows, 400)) < density) for rows in (5, 7))
+    a[:, 0] = b[:, 0] = 1
+    weights, cdist = 1 + rng.random(400), scipy.spatial.distance.cdist
+    rows = (*(map(scipy.sparse.csr_array, (a, b)) if sparse else (a, b)), weights)
+    for found, expected in (
+        (numerics.squared_distances(*rows), cdist(a, b, "sqeuclidean", w=weights)),
+        (numerics.absolute_distances(*rows), cdist(a, b, "cityblock", w=weights)),
+        (numerics.jensen_shannon(*rows), cdist(a * weights, b * weights, "jensenshannon") ** 2),
+    ):
+        known = ~np.isnan(found)
+        assert known[expected > 1e-3].all()
+        assert found[known] == pytest.approx(expected[known], rel=1e-9)
