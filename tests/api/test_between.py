@@ -59,7 +59,7 @@ def test_paired_against_every_swap_worked_out_plainly():
     assert row["between"] == pytest.approx(matrix[:5, 5:][~np.eye(5, dtype=bool)].mean())
 
 
-def test_pairing_finds_a_change_that_the_subjects_hide(caplog):
+def test_pairing_finds_a_change_that_the_subjects_hide():
     before = {f"s{i}": graph for i, graph in enumerate(gnp(12, 0.3))}
     after = {name: nx.Graph(graph.to_networkx()) for name, graph in reversed(before.items())}
     for graph in after.values():
@@ -69,7 +69,6 @@ def test_pairing_finds_a_change_that_the_subjects_hide(caplog):
 
     renamed = {f"{name}-after": after[name] for name in before}
     assert between(before, renamed, paired=True)["p_value"][0] < 0.01
-    assert "paired in order: s0 with s0-after" in caplog.text
 
 
 def test_por_tells_small_worlds_apart_and_distances_are_ranked():
@@ -205,7 +204,7 @@ def test_folders_patterns_and_figures(cli):
     [
         (["gnp n=9 p=0.1,0.2", "gnp n=9 p=0.1,0.3"], "only one side may be a range"),
         ([SPARSE, "three", "--paired"], "two sets of networks"),
-        (["three", "other", "--paired"], "no partner: 2, x"),
+        (["three", "other", "--paired"], "no partner: 1 (A), 2 (A), x (B), y (B)"),
         (["three", "three/0.graphml", "--paired"], "not 3 and 1"),
         (["three/0.graphml", "three/1.graphml"], "use compare"),
         (["three"], "classes"),
@@ -219,5 +218,66 @@ def test_folders_patterns_and_figures(cli):
 )
 def test_bad_input(cli, arguments, cause):
     save("three", gnp(3, 0.5))
-    save("other", gnp(3, 0.4), ["0", "1", "x"])
+    save("other", gnp(3, 0.4), ["0", "x", "y"])
     assert cause in cli("between", *arguments).error
+
+
+def test_the_errors_are_those_of_leaving_out_each_graph_in_turn():
+    a, b = gnp(4, 0.25), gnp(6, 0.4)
+    row = between(a, b, "DJS").iloc[0]
+
+    def without_each(graphs):
+        return [graphs[:i] + graphs[i + 1 :] for i in range(len(graphs))]
+
+    in_a = pd.concat(between(rest, b, "DJS") for rest in without_each(a))
+    in_b = pd.concat(between(a, rest, "DJS") for rest in without_each(b))
+    columns = ["energy", "effect"]
+    errors = np.sqrt(3 * in_a[columns].var(ddof=0) + 5 * in_b[columns].var(ddof=0))
+    assert row["energy_sem"] == pytest.approx(errors["energy"])
+    reach = 3.182446 * errors["effect"] / (1 - row["effect"] ** 2)  # Student's t at 3 degrees
+    assert row["effect_high"] == pytest.approx(np.tanh(np.arctanh(row["effect"]) + reach))
+
+    pairs = zip(without_each(a), without_each(b[:4]), strict=True)
+    subjects = pd.concat(between(*rest, "DJS", paired=True) for rest in pairs)
+    paired = between(a, b[:4], "DJS", paired=True)
+    assert paired["energy_sem"][0] == pytest.approx(np.sqrt(3 * subjects["energy"].var(ddof=0)))
+    assert between(a[:2], b, "DJS")[["energy_sem", "effect_low"]].isna().all(axis=None)
+
+
+def test_the_figure_has_intervals_the_graphs_and_a_mark_on_aligned_rows():
+    table = between(gnp(20, 0.3), gnp(15, 0.33, seed=1), "HAM,DJS")
+    effects, graphs = plot_between(table).axes
+    assert {label.get_text() for label in effects.get_yticklabels()} == {"HAM †", "DJS"}
+    intervals = [segment[:, 0] for segment in effects.collections[0].get_segments()]
+    np.testing.assert_allclose(intervals, table[["effect_low", "effect_high"]])
+    assert table["effect_high"].max() < effects.get_xlim()[1] < 0.6
+    assert [len(side.get_offsets()) for side in graphs.collections] == [20, 15]
+    assert len(plot_between(pd.DataFrame(table.to_dict())).axes) == 1
+
+
+def test_the_graphs_are_drawn_as_far_apart_as_they_are():
+    def size_gap(g, h):
+        return abs(len(g) - len(h))
+
+    table = between(map(nx.path_graph, [3, 4, 5]), map(nx.path_graph, [10, 14]), size_gap)
+    a, b = (np.array(side)[:, 0] for side in table.attrs["map"]["points"])
+    assert sorted(np.abs(a)) == pytest.approx([2.2, 3.2, 4.2])
+    assert sorted(np.abs(b)) == pytest.approx([2.8, 6.8])
+
+
+def test_titles_name_files_and_not_paths_or_hashes(tmp_path):
+    for folder in ("ill", "well"):
+        Path(folder).mkdir()
+        save(f"{folder}/scans", gnp(3, 0.5))
+
+    def titles(a, b):
+        attrs = between(a, b).attrs
+        return attrs["a"], attrs["b"]
+
+    scans = tmp_path / "ill/scans"
+    assert titles(scans, tmp_path / "well/scans") == ("ill/scans", "well/scans")
+    assert titles(f"{scans}/", f"{scans}/*.graphml") == ("scans", "scans/*.graphml")
+    model = "rewire", {"graph": scans / "0.graphml", "share": 0.5}
+    assert titles(model, SPARSE) == ("rewire graph=0.graphml share=0.5", SPARSE)
+    title = ns.against_null(*gnp(2, 0.5), model, "JAC", samples=3, jobs=0).attrs["model"]
+    assert "graph=0.graphml" in title.split()

@@ -1,4 +1,6 @@
 import json
+import os
+import sys
 from pathlib import Path
 
 import networkx as nx
@@ -25,7 +27,7 @@ def _folder(_own_folder_and_settings):
 def test_the_matrix_is_that_of_the_library_and_no_name_is_lost(cli):
     ran = cli("matrix set --format json")
     table = pd.DataFrame(json.loads(ran.out)).set_index("graph_")
-    expected = ns.pairwise(GRAPHS, "POR")
+    expected = ns.pairwise(GRAPHS, "NES")
     assert ran.status == 0
     assert table.loc[list(GRAPHS), list(GRAPHS)].to_numpy() == pytest.approx(expected.to_numpy())
     assert not Path("netspace.db").exists()
@@ -77,6 +79,22 @@ def test_a_store_is_used_when_named(cli):
     assert cli("matrix set --db lab.db").out == first.out
 
 
+def test_several_distances_are_stacked(cli):
+    Path("set/distance.txt").write_text("1 2\n3 4\n")
+    table = cli("matrix set -d SGD,POR --undefined drop --format csv").table
+    assert table["distance_"].tolist() == ["SGD"] * 4 + ["POR"] * 5
+    alone = cli("matrix set -d POR --format csv").table
+    pd.testing.assert_frame_equal(table.iloc[4:, 1:].reset_index(drop=True), alone)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_file_name_that_is_not_utf8_is_escaped(cli):
+    Path(os.fsdecode(b"set/caf\xe9.txt")).write_text("1 2\n2 3\n")
+    ran = cli("matrix set --format csv --db lab.db --plot map.svg --coordinates xy.csv")
+    assert ran.status == 0
+    assert r"caf\xe9" in set(ran.table["graph_"]) & set(pd.read_csv("xy.csv")["graph"])
+
+
 def test_an_approximation_is_named_as_one(cli):
     assert "LSD:approximate=true between" in cli("matrix set -d LSD --approximate").err
 
@@ -84,8 +102,8 @@ def test_an_approximation_is_named_as_one(cli):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("set -d POR -d DJS", "one distance, not 2"),
-        ("set -d paper", "one distance, not 20"),
+        ("set -d POR -d DJS --check", "one distance, not 2"),
+        ("set -d paper --plot map.png", "one distance, not 20"),
         ("set --clusters 5", "from 1 to 4"),
         ("set/graph.txt --plot map.png", "2 to 12,000 graphs, not 1"),
         ("set --plot map.doc", "must end in"),

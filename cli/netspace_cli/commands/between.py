@@ -27,7 +27,7 @@ def between(
     samples: Annotated[int, Option(help="Graphs to draw from an ensemble.")] = 30,
     permutations: Annotated[int, Option(help="Permutations of the graphs.")] = 9_999,
     paired: Annotated[
-        bool, Option("--paired", help="Both sides hold the same subjects, by name or in order.")
+        bool, Option("--paired", help="Both sides hold the same subjects, matched by name.")
     ] = False,
     seed: options.Seed = 0,
     nodes: options.Nodes = "same",
@@ -42,7 +42,7 @@ def between(
 
     For example: netspace between "ws n=200 k=8 p=0.1" "gnk n=200 k=8"
     """
-    distances = running.distances(distance, approximate)
+    distances = running.distances(distance, approximate) if distance else None
     with running.runner(db):
         table = ns.between(
             a,
@@ -53,6 +53,8 @@ def between(
             paired=paired,
             seed=seed,
             nodes=nodes,
+            approximate=approximate,
+            max_nodes=running.max_nodes,
             reading=reading.keywords,
         )
     if plot:

@@ -42,12 +42,17 @@ def compare(
     given = {"samples": samples, "tail": tail}
     testing: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     ns.require(null is not None or not testing, "--samples and --tail need --null MODEL")
-    distances = running.distances(distance, approximate)
+    distances = running.distances(distance, approximate) if distance else None
+    shared: dict[str, Any] = {
+        "nodes": nodes,
+        "approximate": approximate,
+        "max_nodes": running.max_nodes,
+    }
     g, h = (ns.read(path, **reading.keywords) for path in (a, b))
     with running.runner(db):
         if null is None:
-            table = ns.compare(g, h, distances, nodes=nodes)
+            table = ns.compare(g, h, distances, **shared)
         else:
-            table = ns.against_null(g, h, null, distances, seed=seed, nodes=nodes, **testing)
+            table = ns.against_null(g, h, null, distances, seed=seed, **shared, **testing)
     print_table(table, format)
     return int((table["status"] == ns.Failed.status).any() or bool(table.attrs.get("failed")))

@@ -13,8 +13,13 @@ from netspace_cli.reading import Reading
 if TYPE_CHECKING:
     import pandas as pd
 
-DEFAULT_DISTANCE = "portrait"
-"""It has a value for graphs of any sizes and labels, connected or not."""
+_DISTANCES = Option(
+    "-d",
+    "--distance",
+    metavar="NAME",
+    help="A name or label, with options as quantum:beta=0.5, or several. Default: JAC if the "
+    "nodes correspond, COR for correlation matrices, and otherwise NES.",
+)
 
 
 def distance_option(default: str) -> Any:
@@ -28,18 +33,21 @@ def only_one(distances: list["ns.BoundDistance"]) -> "ns.BoundDistance":
     return distances[0]
 
 
-def with_names(table: "pd.DataFrame", heading: str) -> "pd.DataFrame":
-    """The index as the first column, under a heading that no other column has."""
-    while heading in table.columns:
-        heading += "_"
-    return table.rename_axis(heading).reset_index()
+def with_names(table: "pd.DataFrame", *headings: str) -> "pd.DataFrame":
+    """The index as the first columns, under headings that no other column has."""
+    unused = []
+    for heading in headings:
+        while heading in table.columns:
+            heading += "_"
+        unused.append(heading)
+    return table.rename_axis(unused).reset_index()
 
 
 @options.with_groups
 def matrix(
     paths: Annotated[list[Path], Argument(help="Network files, folders, archives or collections.")],
     *,
-    distance: Annotated[list[str] | None, distance_option(DEFAULT_DISTANCE)] = None,
+    distance: Annotated[list[str] | None, _DISTANCES] = None,
     nodes: options.Nodes = "same",
     approximate: options.Approximate = False,
     undefined: Annotated[
@@ -68,21 +76,50 @@ def matrix(
     reading: Reading,
     running: options.Running,
 ) -> int:
-    """Measure one distance between every two networks, and map them."""
-    chosen = only_one(running.distances(distance or DEFAULT_DISTANCE, approximate))
+    """Measure distances between every two networks, and map them."""
+    chosen = running.distances(distance, approximate) if distance else None
+    mapped = check or plot or coordinates or corrected or clusters is not None
+    if mapped and chosen:
+        ns.require(len(chosen) == 1, f"a map takes one distance, not {len(chosen)}")
     graphs = ns.read_set(paths, **reading.keywords)
-    if mapped := check or plot or coordinates or corrected or clusters is not None:
+    if mapped:
         ns.check_map(len(graphs), clusters)
+    shared: dict[str, Any] = {
+        "nodes": nodes,
+        "undefined": undefined,
+        "approximate": approximate,
+        "max_nodes": running.max_nodes,
+    }
     with running.runner(db):
-        table = ns.pairwise(graphs, chosen, nodes=nodes, undefined=undefined)
-    notice(f"{chosen.label} between every two of {len(table):,} graphs")
-    print_table(with_names(table, "graph"), format)
+        if chosen:
+            tables = list(ns.pairwise(graphs, chosen, **shared).values())
+        else:
+            tables = [ns.pairwise(graphs, **shared)]
+    for table in tables:
+        notice(f"{table.attrs['distance']} between every two of {len(table):,} graphs")
+    if len(tables) == 1:
+        print_table(with_names(tables[0], "graph"), format)
+    else:
+        print_table(_stacked(tables, list(graphs)), format)
     if mapped:
         found = ns.map_networks(
-            table, clusters=clusters, classes=graphs.classes, linkage=linkage, corrected=corrected
+            tables[0],
+            clusters=clusters,
+            classes=graphs.classes,
+            linkage=linkage,
+            corrected=corrected,
         )
         _deliver(found, plot, coordinates)
-    return int(bool(table.attrs["failed"]))
+    return int(any(table.attrs["failed"] for table in tables))
+
+
+def _stacked(tables: list["pd.DataFrame"], names: list[str]) -> "pd.DataFrame":
+    """One matrix below another, with each row's distance and graph in front."""
+    import pandas as pd
+
+    stacked = pd.concat({table.attrs["distance"]: table for table in tables})
+    stacked = stacked[[name for name in names if name in stacked.columns]]
+    return with_names(stacked, "distance", "graph")
 
 
 def _deliver(found: "ns.NetworkMap", plot: Path | None, coordinates: Path | None) -> None:

@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from netspace.api.compare import caveats, command_text
-from netspace.api.groups import Group, match_subjects, two_sides
+from netspace.api.defaults import correspondence, default_distances
+from netspace.api.groups import Group, SideLike, two_sides
 from netspace.api.models import UNSEEN, graphs_a_round, labelling_generator, with_labels_of
+from netspace.api.subjects import match_subjects
+from netspace.api.symmetry import require_symmetry
 from netspace.common.arrays import batches
+from netspace.common.docstrings import shared_parameters
 from netspace.common.errors import require
 from netspace.common.outcomes import Outcomes
 from netspace.engine.backends import ExecutorLike
@@ -27,9 +32,23 @@ from netspace.stats.energy import PermutationTest
 from netspace.stats.matrices import MAX_PAIRS, all_pairs
 
 COLUMNS = [
-    "distance", "within_a", "within_b", "between", "energy", "effect", "p_value", "p_adjusted",
-    "graphs_a", "graphs_b", "status", "note",
-]  # fmt: skip
+    "distance",
+    "within_a",
+    "within_b",
+    "between",
+    "energy",
+    "energy_sem",
+    "effect",
+    "effect_low",
+    "effect_high",
+    "p_value",
+    "p_adjusted",
+    "graphs_a",
+    "graphs_b",
+    "aligned",
+    "status",
+    "note",
+]
 
 _SAMPLES = Option("samples", int, allowed=Range(2, 10_000))
 _PERMUTATIONS = Option("permutations", int, allowed=Range(1, 1_000_000))
@@ -37,9 +56,10 @@ _PERMUTATIONS = Option("permutations", int, allowed=Range(1, 1_000_000))
 log = logging.getLogger("netspace")
 
 
+@shared_parameters
 def between(
-    a: Any,
-    b: Any = None,
+    a: SideLike,
+    b: SideLike | None = None,
     distances: Distances = None,
     *,
     samples: int = 30,
@@ -55,52 +75,105 @@ def between(
     max_nodes: int | None = None,
     progress: bool = False,
 ) -> pd.DataFrame:
-    """A row for each distance, ranked by how well it tells two groups of graphs apart.
+    """Test whether two groups of graphs differ, and rank the distances by how well they tell.
 
-    A side is an ensemble, as `"ws n=200 k=8 p=0.1"` or `("ws", {"n": 200, ...})`, from which
-    `samples` graphs are drawn; or graphs, as a list, a dictionary, a folder or a collection. One
-    side may hold a range, and then each of its points is tested. Without `b`, `a` is a collection
-    with two classes. With `paired`, both sides hold the same subjects.
+    Parameters
+    ----------
+    a, b : str, path, list, dict, graph or (ensemble, dict)
+        An ensemble, as ``"ws n=200 k=8 p=0.1"`` or ``("ws", {"n": 200, ...})``; or graphs, as a
+        list, a dictionary, a folder or a collection. One side may hold a range, and then each of
+        its points is tested. Without `b`, `a` is a collection with two classes.
+    $distances
+        Where a side is given as graphs, the aligned ones are left out of it unless the two sides'
+        nodes correspond. For signed or nearly complete weighted graphs it also has ``"COR"``.
+    samples : int, default 30
+        The number of graphs to draw from an ensemble.
+    permutations : int, default 9999
+        The number of permutations of the graphs behind each p-value.
+    paired : bool, default False
+        Both sides hold the same subjects. They are matched on the part of their names that varies
+        within a side, or in order if they have no names. One without a partner is left out.
+    $seed $nodes $approximate
+    reading : dict, optional
+        Keywords of `read_set`, for a side that is a path.
+    $db $jobs $executor $max_nodes $progress
 
-    `energy` is 2·between − within_a − within_b. `p_value` is from permuting the graphs, and
-    `p_adjusted` allows for having tried all the distances.
+    Returns
+    -------
+    DataFrame
+        A row for each distance, sorted by `effect`, whose 95% interval runs from `effect_low` to
+        `effect_high`. `energy` is 2·between − within_a − within_b. `p_value` is from permuting the
+        graphs, and `p_adjusted` allows for having tried all the distances. `aligned` marks the
+        distances that match nodes by label.
 
+    See Also
+    --------
+    plot_between : Draw the table.
+    against_null : Whether one pair of graphs is closer than chance.
+
+    Examples
+    --------
     >>> between("gnp n=30 p=0.1", "gnp n=30 p=0.3", "DJS", permutations=99)[["distance", "p_value"]]
       distance  p_value
     0      DJS     0.01
     """
-    measures = resolve_distances(distances, approximate=approximate, max_nodes=max_nodes)
     samples, seed = _SAMPLES.coerce(samples), SEED.coerce(seed)
     permutations = _PERMUTATIONS.coerce(permutations)
     first, second = two_sides(a, b, **(reading or {}))
     if b is None:
         log.info(f"A is {first.title}, and B is {second.title}")
-    second = _in_order_of(first, second) if paired else second
-    sizes = len(first.graphs) or samples, len(second.graphs) or samples
-    _check(first, second, sum(sizes), len(measures))
+    if paired:
+        partners = match_subjects(first, second)
+        first, second = first.only(partners), second.only(partners.values())
+    real = [*first.graphs.values(), *second.graphs.values()]
+    wanted = default_distances(real) if distances is None else distances
+    chosen = resolve_distances(wanted, approximate=approximate, max_nodes=max_nodes)
     # A range goes last, so that the other side's own pairs serve several of its points.
-    turned = len(first.points) > 1
-    fixed, moving = (second, first) if turned else (first, second)
-    test = PermutationTest(*(sizes[::-1] if turned else sizes), paired, permutations, seed)
+    swapped = len(first.points) > 1
+    fixed, moving = (second, first) if swapped else (first, second)
+    sizes = len(fixed.graphs) or samples, len(moving.graphs) or samples
+    _check(first, second, sum(sizes), len(chosen))
+    test = PermutationTest(*sizes, paired, permutations, seed)
 
     tables: list[pd.DataFrame] = []
-    with running(command_text("between", measures), db, jobs, executor, progress) as runner:
-        for ours, theirs in _rounds(fixed, moving, samples, runner, seed):
-            if not tables:
-                _warn(ours, theirs[0], [*fixed.graphs.values(), *moving.graphs.values()])
-            found = _evaluate(ours, theirs, measures, runner, nodes)
-            for group, outcomes in zip(theirs, found, strict=True):
-                tables.append(_table(test.rows(outcomes), measures, [*ours, *group], turned))
+    attrs: dict[Any, Any] = {"a": first.title, "b": second.title}
+    command = "between" if distances is None else command_text("between", chosen)
+    with running(command, db, jobs, executor, progress) as runner:
+        for ours, groups in _rounds(fixed, moving, samples, runner, seed):
+            if not tables:  # the first graphs of both sides are at hand
+                if distances is None and real:
+                    chosen = _suitable(chosen, ours, groups[0], nodes)
+                _warn(ours, groups[0], real)
+                named = [*_named(fixed, ours), *_named(moving, groups[0])]
+                require_symmetry(runner, named, chosen, nodes)
+            evaluated = _evaluate(ours, groups, chosen, runner, nodes)
+            for group, outcomes in zip(groups, evaluated, strict=True):
+                table = _table(test.rows(outcomes), chosen, [*ours, *group], swapped)
+                tables.append(table)
+                if not moving.varying and table["effect"].notna().any():
+                    best = table.index[0]
+                    points = test.plane(outcomes[:, best])
+                    attrs["map"] = {"distance": chosen[best].label, "points": points}
     table = _stacked(tables, moving)
-    table.attrs = {"a": first.title, "b": second.title}
+    table.attrs = attrs
     return table
 
 
-def _in_order_of(first: Group, second: Group) -> Group:
-    partners = match_subjects(first, second)
-    if partners.keys() != second.graphs.keys():
-        log.warning("paired in order: {} with {}, and so on".format(*next(iter(partners.items()))))
-    return Group(second.title, graphs={name: second.graphs[name] for name in partners.values()})
+def _suitable(
+    distances: list[BoundDistance], ours: list[Graph], theirs: list[Graph], nodes: Nodes
+) -> list[BoundDistance]:
+    """Where nodes do not correspond, an aligned distance tells the sides apart by labels alone."""
+    found = correspondence(ours, theirs, nodes)
+    if found.holds:
+        log.info(f"aligned distances are included, since {found}")
+        return distances
+    log.info(f'aligned distances are left out, since {found}. `distances="all"` includes them')
+    return [distance for distance in distances if not distance.aligned]
+
+
+def _named(side: Group, graphs: list[Graph]) -> list[tuple[str, Graph]]:
+    names = list(side.graphs) or [f"sample {number}" for number in range(len(graphs))]
+    return [(f"{name} of {side.title}", graph) for name, graph in zip(names, graphs, strict=True)]
 
 
 def _check(first: Group, second: Group, graphs: int, distances: int) -> None:
@@ -118,20 +191,23 @@ def _rounds(
 ) -> Iterator[tuple[list[Graph], list[list[Graph]]]]:
     """The fixed side's graphs, with those of as many of the other's points as memory allows."""
     real = [*fixed.graphs.values(), *moving.graphs.values()]
-    ours = list(fixed.graphs.values()) or _drawn(
-        fixed.points[0], range(samples), real, runner, seed
-    )
+    if fixed.graphs:
+        ours = list(fixed.graphs.values())
+    else:
+        ours = _drawn(fixed.points[0], range(samples), real, runner, seed)
     if moving.graphs:
         yield ours, [list(moving.graphs.values())]
         return
-    # A point that is on both sides gives the second side the samples after the first's.
-    numbers = {point.key: range(samples, 2 * samples) for point in fixed.points}
-    nodes = max(point.likely_size[0] for point in moving.points)
-    for points in batches(moving.points, max(1, graphs_a_round(nodes) // max(samples, len(ours)))):
-        yield (
-            ours,
-            [_drawn(it, numbers.get(it.key, range(samples)), real, runner, seed) for it in points],
-        )
+
+    def draw(point: Point) -> list[Graph]:
+        # A point that is on both sides gives the second side the samples after the first's.
+        start = samples if any(point.key == other.key for other in fixed.points) else 0
+        return _drawn(point, range(start, start + samples), real, runner, seed)
+
+    most_nodes = max(point.likely_size[0] for point in moving.points)
+    points_a_round = max(1, graphs_a_round(most_nodes) // max(samples, len(ours)))
+    for points in batches(moving.points, points_a_round):
+        yield ours, [draw(point) for point in points]
 
 
 def _drawn(
@@ -149,7 +225,8 @@ def _drawn(
 def _warn(ours: list[Graph], theirs: list[Graph], real: list[Graph]) -> None:
     """Say what would make the answer mislead."""
     for trait, remedy in (("weighted", "`unweighted=True`"), ("directed", "`directed=False`")):
-        if len({any(getattr(it, trait) for it in side) for side in (ours, theirs)}) == 2:
+        in_ours, in_theirs = (any(map(attrgetter(trait), side)) for side in (ours, theirs))
+        if in_ours != in_theirs:
             log.warning(f"only one side is {trait}, which alone tells them apart: see {remedy}")
     if repeats := len(real) - len(set(real)):
         log.warning(
@@ -160,44 +237,55 @@ def _warn(ours: list[Graph], theirs: list[Graph], real: list[Graph]) -> None:
 
 def _evaluate(
     ours: list[Graph],
-    theirs: list[list[Graph]],
-    measures: Sequence[BoundDistance],
+    groups: list[list[Graph]],
+    distances: Sequence[BoundDistance],
     runner: Runner,
     nodes: Nodes,
 ) -> Iterator[Outcomes]:
-    """For each of their groups, the outcomes on `all_pairs` of ours and it together."""
-    if nodes != "same" and len(theirs) > 1:  # one point's nodes must not bear on another's
-        for group in theirs:
-            yield from _evaluate(ours, [group], measures, runner, nodes)
+    """For each group, the outcomes on `all_pairs` of our graphs and its own together."""
+    if nodes != "same" and len(groups) > 1:  # one point's nodes must not bear on another's
+        for group in groups:
+            yield from _evaluate(ours, [group], distances, runner, nodes)
         return
-    graphs = [*ours, *(graph for group in theirs for graph in group)]
-    template = all_pairs(len(ours) + len(theirs[0]))
-    own = template[:, 1] < len(ours)
-    mixed = template[~own]
-    shifted = (mixed + (mixed >= len(ours)) * i * len(theirs[0]) for i in range(len(theirs)))
-    pairs = np.concatenate([template[own], *shifted])
-    found = runner.evaluate(graphs, pairs, measures, nodes)
-    rows = np.argsort(np.argsort(~own, kind="stable"))
-    for i in range(len(theirs)):
-        yield found[rows + ~own * i * len(mixed)]
+    size = len(groups[0])
+    pairs = all_pairs(len(ours) + size)
+    among_ours = pairs[:, 1] < len(ours)
+    shared, mixed = pairs[among_ours], pairs[~among_ours]
+    # The pairs among our graphs are evaluated once, and the others again for each group.
+    by_group = [
+        np.where(mixed < len(ours), mixed, mixed + number * size) for number in range(len(groups))
+    ]
+    graphs = [*ours, *(graph for group in groups for graph in group)]
+    outcomes = runner.evaluate(graphs, np.concatenate([shared, *by_group]), distances, nodes)
+    for number in range(len(groups)):
+        rows = np.empty(len(pairs), dtype=np.int64)
+        rows[among_ours] = np.arange(len(shared))
+        rows[~among_ours] = len(shared) + number * len(mixed) + np.arange(len(mixed))
+        yield outcomes[rows]
 
 
 def _table(
-    rows: list[dict[str, Any]], measures: Sequence[BoundDistance], graphs: list[Graph], turned: bool
+    rows: list[dict[str, Any]],
+    distances: Sequence[BoundDistance],
+    graphs: list[Graph],
+    swapped: bool,
 ) -> pd.DataFrame:
-    for row, measure in zip(rows, measures, strict=True):
-        notes = [row["note"], *(caveats(graphs, measure) if row["status"] == "ok" else [])]
-        row |= {"distance": measure.label, "note": "; ".join(filter(None, notes))}
+    """The rows from the largest effect down, indexed by the distances' positions."""
+    for row, distance in zip(rows, distances, strict=True):
+        notes = [row["note"], *(caveats(graphs, distance) if row["status"] == "ok" else [])]
+        row["note"] = "; ".join(filter(None, notes))
+        row |= {"distance": distance.label, "aligned": distance.aligned}
     table = pd.DataFrame(rows, columns=COLUMNS)
-    for ends in (["within_a", "within_b"], ["graphs_a", "graphs_b"]) if turned else ():
-        table[ends] = table[ends[::-1]].to_numpy()
+    if swapped:
+        for of_a, of_b in (("within_a", "within_b"), ("graphs_a", "graphs_b")):
+            table[[of_a, of_b]] = table[[of_b, of_a]].to_numpy()
     return table.sort_values("effect", ascending=False, kind="stable")
 
 
 def _stacked(tables: list[pd.DataFrame], moving: Group) -> pd.DataFrame:
     """One table, led by the parameters that vary."""
-    table, varying = pd.concat(tables, ignore_index=True), moving.varying
-    for i, name in enumerate(varying):
+    table = pd.concat(tables, ignore_index=True)
+    for position, name in enumerate(moving.varying):
         values = pd.Series([point.values[name] for point in moving.points])
-        table.insert(i, name, values.repeat(len(tables[0])).to_numpy())
+        table.insert(position, name, values.repeat(len(tables[0])).to_numpy())
     return table

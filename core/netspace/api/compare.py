@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from netspace.api.defaults import default_distances
 from netspace.api.inputs import GraphLike, as_graph
 from netspace.common.docstrings import shared_parameters
 from netspace.common.outcomes import Estimate, Outcomes
@@ -99,7 +100,9 @@ def compare(
     ----------
     g, h : graph-like
         Anything that `as_graph` takes.
-    $distances $nodes $approximate $db $jobs $executor $max_nodes $progress
+    $distances
+        For graphs that are signed, or weighted and nearly complete, it also has ``"COR"``.
+    $nodes $approximate $db $jobs $executor $max_nodes $progress
 
     Returns
     -------
@@ -118,8 +121,10 @@ def compare(
     0      JAC    0.8         ok
     1      NBD    NaN  undefined
     """
-    chosen = resolve_distances(distances, approximate=approximate, max_nodes=max_nodes)
     graphs = [as_graph(g), as_graph(h)]
+    if distances is None:
+        distances = default_distances(graphs)
+    chosen = resolve_distances(distances, approximate=approximate, max_nodes=max_nodes)
     with running(command_text("compare", chosen), db, jobs, executor, progress) as runner:
         outcomes = runner.evaluate(graphs, _ONE_PAIR, chosen, nodes)
     return comparison_table(graphs, chosen, outcomes[0])
@@ -166,8 +171,12 @@ def _noise_notes(value: float, noise: float) -> list[str]:
 def caveats(graphs: Sequence[Graph], distance: BoundDistance) -> list[str]:
     """What a distance leaves out of these graphs, or assumes of them."""
     notes = []
-    if not distance.definition.weights and any(graph.weighted for graph in graphs):
+    weighted = sum(graph.weighted for graph in graphs)
+    if weighted and not distance.definition.weights:
         notes.append("weights ignored")
+    elif weighted and any(graph.m and not graph.weighted for graph in graphs):
+        which = "one graph is" if weighted == 1 else f"{weighted:,} of {len(graphs):,} graphs are"
+        notes.append(f"only {which} weighted: `unweighted=True` compares the edges alone")
     if not distance.definition.direction and any(graph.directed for graph in graphs):
         notes.append("direction ignored")
     if distance.aligned and any(graph.positional for graph in graphs):

@@ -4,17 +4,27 @@ from __future__ import annotations
 
 import glob
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypeAlias, TypeGuard
 
-from netspace.api.inputs import as_graph, is_one_graph, named_graphs, with_graphs_read
-from netspace.api.models import is_model, parse_model
+from netspace.api.inputs import (
+    GraphLike,
+    Graphs,
+    as_graph,
+    is_one_graph,
+    named_graphs,
+    with_graphs_read,
+)
+from netspace.api.models import ModelLike, is_model, model_title, parse_model
 from netspace.common.errors import InputError, require, unknown
-from netspace.common.notation import some_of, spell
+from netspace.common.notation import readable_name, some_of
 from netspace.graph.graph import Graph
 from netspace.io.reading import read_set
-from netspace.plugins.points import Point, graph_parameters, grid, varying_parameters
+from netspace.plugins.points import Point, grid, varying_parameters
+
+SideLike: TypeAlias = "ModelLike | Graphs | GraphLike"
 
 
 @dataclass(frozen=True)
@@ -24,26 +34,37 @@ class Group:
     title: str
     points: list[Point] = field(default_factory=list)
     graphs: dict[Any, Graph] = field(default_factory=dict)
+    named: bool = True
+    """False where the graphs have only their positions, in a list or in one file."""
 
     @property
     def varying(self) -> list[str]:
         """The parameters that differ among the points."""
         return varying_parameters(self.points)
 
+    def only(self, names: Iterable[Any]) -> Group:
+        """The group with just these graphs, in this order."""
+        return replace(self, graphs={name: self.graphs[name] for name in names})
 
-def two_sides(a: Any, b: Any, **reading: Any) -> tuple[Group, Group]:
+
+def two_sides(a: SideLike, b: SideLike | None, **reading: Any) -> tuple[Group, Group]:
     """What a user gave, as sides. Without `b` they are the two classes of the collection `a`."""
     if b is not None:
-        return _side(a, reading), _side(b, reading)
-    is_path = isinstance(a, str | os.PathLike)
-    require(not is_path or _files(a), f"{a} is not a collection, so a second side is needed")
-    collection = read_set(_files(a), **reading) if is_path else a
+        first, second = _side(a, reading), _side(b, reading)
+        if first.title == second.title and _is_path(a) and _is_path(b):
+            first = replace(first, title=_file_title(a, parts=2))
+            second = replace(second, title=_file_title(b, parts=2))
+        return first, second
+    collection: object = a
+    if isinstance(a, str | os.PathLike):
+        require(_files(a), f"{a} is not a collection, so a second side is needed")
+        collection = read_set(_files(a), **reading)
     classes = _classes(collection, "with one side only, it")
     require(
         len(classes) == 2,
         f'the classes are {some_of(list(classes))}: choose two sides, as "PATH class=NAME"',
     )
-    first, second = (Group(f"class {name}", graphs=it) for name, it in classes.items())
+    first, second = (Group(f"class {name}", graphs=graphs) for name, graphs in classes.items())
     return first, second
 
 
@@ -56,18 +77,28 @@ def _side(given: Any, reading: Mapping[str, Any]) -> Group:
     if is_matrix or is_one_graph(given):
         given = [as_graph(given)]
     graphs = named_graphs(given)
-    return Group(f"{len(graphs):,} graphs" if len(graphs) > 1 else "one graph", graphs=graphs)
+    title = f"{len(graphs):,} graphs" if len(graphs) > 1 else "one graph"
+    is_list = not isinstance(given, Mapping) and list(graphs) == list(range(len(graphs)))
+    return Group(title, graphs=graphs, named=not is_list and _have_names(graphs))
+
+
+def _have_names(graphs: Mapping[Any, Graph]) -> bool:
+    """The graphs of a file that names none are called FILE/1, FILE/2 and so on."""
+    return not all(str(name).endswith(f"/{number}") for number, name in enumerate(graphs, 1))
 
 
 def _written_side(text: str, reading: Mapping[str, Any]) -> Group:
     if files := _files(text):
-        return Group(text, graphs=dict(read_set(files, **reading)))
-    path, chosen, name = text.rpartition(" class=")
-    if chosen and (files := _files(path.strip())):
+        graphs = dict(read_set(files, **reading))
+        # A pattern such as *.csv says little without its folder.
+        title = _file_title(text, parts=1 if _is_path(text) else 2)
+        return Group(title, graphs=graphs, named=_have_names(graphs))
+    path, has_class, name = text.rpartition(" class=")
+    if has_class and (files := _files(path.strip())):
         classes = _classes(read_set(files, **reading), path)
         if name not in classes:
             raise unknown("class", name, classes)
-        return Group(text, graphs=classes[name])
+        return Group(f"{_file_title(path.strip())} class={name}", graphs=classes[name])
     try:
         return _model_side(text, reading)
     except InputError as error:
@@ -76,10 +107,20 @@ def _written_side(text: str, reading: Mapping[str, Any]) -> Group:
         raise InputError(f"there is no file or folder {text!r}, and {error}") from None
 
 
+def _is_path(given: object) -> TypeGuard[str | os.PathLike[str]]:
+    return isinstance(given, str | os.PathLike) and os.path.exists(given)  # noqa: PTH110
+
+
+def _file_title(path: str | os.PathLike[str], parts: int = 1) -> str:
+    """The end of a path, which is all that a figure has room for."""
+    whole = Path(os.path.normpath(Path(path).absolute()))
+    return readable_name(Path(*whole.parts[-parts:]).as_posix())
+
+
 def _files(path: str | os.PathLike[str]) -> list[str]:
     """A path that exists, or the files that a pattern matches."""
     text = os.fspath(path)
-    return [text] if os.path.exists(text) else sorted(glob.glob(text))  # noqa: PTH110, PTH207
+    return [text] if _is_path(text) else sorted(glob.glob(text))  # noqa: PTH207
 
 
 def _classes(collection: Any, subject: str) -> dict[str, dict[Any, Graph]]:
@@ -94,25 +135,6 @@ def _classes(collection: Any, subject: str) -> dict[str, dict[Any, Graph]]:
 def _model_side(model: Any, reading: Mapping[str, Any]) -> Group:
     ensemble, given = parse_model(model)
     points = grid(ensemble, with_graphs_read(ensemble, given, **reading))
-    hidden = {*varying_parameters(points), *graph_parameters(ensemble)}
-    fixed = (f"{name}={spell(points[0].values[name])}" for name in given if name not in hidden)
-    return Group(" ".join([ensemble.name, *fixed]), points=points)
-
-
-def match_subjects(a: Group, b: Group) -> dict[Any, Any]:
-    """Each of A's names with the same subject's in B: by name, or in order if none is shared."""
-    require(
-        a.graphs and b.graphs, "`paired=True` needs two sets of networks: samples have no partners"
-    )
-    if a.graphs.keys() == b.graphs.keys():
-        return {name: name for name in a.graphs}
-    require(
-        len(a.graphs) == len(b.graphs),
-        f"`paired=True` needs sides of one size, not {len(a.graphs):,} and {len(b.graphs):,}",
-    )
-    alone = sorted(map(str, a.graphs.keys() ^ b.graphs.keys()))
-    require(
-        a.graphs.keys().isdisjoint(b.graphs),
-        f"`paired=True` matches graphs by name, and these have no partner: {some_of(alone)}",
-    )
-    return dict(zip(a.graphs, b.graphs, strict=True))
+    varying = varying_parameters(points)
+    fixed = {name: points[0].values[name] for name in given if name not in varying}
+    return Group(model_title(ensemble, fixed, given), points=points)

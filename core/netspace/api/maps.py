@@ -19,6 +19,7 @@ from netspace.stats.matrices import distance_matrix
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+    from numpy.typing import ArrayLike
 
     from netspace.plots.style import Target
 
@@ -33,27 +34,43 @@ _BEST_ORDER_UP_TO = 500
 
 @dataclass(frozen=True, eq=False)
 class NetworkMap:
-    """What `map_networks` found. Printing it gives a summary."""
+    """What `map_networks` found. Printing it gives a summary.
+
+    Attributes
+    ----------
+    distance : str
+        The distance's label, if the matrix carried one.
+    matrix : DataFrame
+        The distances behind the tree and the plane: the given ones, or the corrected ones.
+    triangles : Triangles
+        How many triangles of the given distances were `checked`, and how many are `violated`.
+    kappa : float
+        What must be added to every given distance to pass the Euclidean test.
+    corrected : bool
+        Whether `kappa` was added.
+    tree : array of shape (graphs - 1, 4)
+        A linkage matrix, as `scipy.cluster.hierarchy` takes.
+    coordinates : DataFrame
+        A row for each graph: `x`, `y`, and `cluster` and `class` where there are any.
+    stress : float
+        The plane's misfit, √(Σ(d - e)² / Σd²), for distances d in the matrix and e in the plane.
+    correlation : float
+        Between the distances in the matrix and in the plane. NaN if either are all equal.
+    """
 
     distance: str
-    """The distance's label, if the matrix carried one."""
     matrix: pd.DataFrame = field(repr=False)
-    """The distances behind the tree and the plane: the given ones, or the corrected ones."""
     triangles: Triangles
-    """Of the given distances."""
     kappa: float
-    """What must be added to every given distance to pass the Euclidean test."""
     corrected: bool
     tree: Floats = field(repr=False)
-    """A linkage matrix, as `scipy.cluster.hierarchy` takes."""
     coordinates: pd.DataFrame = field(repr=False)
-    """A row for each graph: `x`, `y`, and `cluster` and `class` where there are any."""
     stress: float
     correlation: float
-    """Between the distances in the matrix and in the plane. NaN if either are all equal."""
 
     @property
     def euclidean(self) -> bool:
+        """Whether the given distances pass the Euclidean test."""
         return self.kappa == 0
 
     @property
@@ -62,7 +79,17 @@ class NetworkMap:
         return scipy.cluster.hierarchy.leaves_list(self.tree).astype(np.int64)
 
     def plot(self, path: Target = None) -> Figure:
-        """The ordered heat map, the map and the fit, saved to `path` if there is one."""
+        """Draw the tree over its heat map, the plane, and how well the plane fits.
+
+        Parameters
+        ----------
+        path : str or path, optional
+            A .png, .svg or .pdf file to save the figure to.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
         from netspace.plots.maps import plot_map
 
         quantity = self.distance or "distance"
@@ -88,7 +115,7 @@ class NetworkMap:
 
 
 def map_networks(
-    matrix: Any,
+    matrix: pd.DataFrame | ArrayLike,
     *,
     clusters: int | None = None,
     classes: Classes | None = None,
@@ -97,9 +124,25 @@ def map_networks(
 ) -> NetworkMap:
     """Check a square distance matrix, build its hierarchical tree and lay it out in the plane.
 
-    `clusters` cuts the tree into at most that many. `classes`, by name or in order, colour the
-    figure. With `corrected`, κ is added to the distances first.
+    Parameters
+    ----------
+    matrix : DataFrame or array-like of shape (graphs, graphs)
+        Symmetric, with a zero diagonal and no empty cell, as `pairwise` returns it.
+    clusters : int, optional
+        Cut the tree into at most this many clusters.
+    classes : mapping or sequence, optional
+        Each graph's class, by name or in order. It colours the figure.
+    linkage : {"average", "complete", "single"}, default "average"
+        How the tree measures the distance between two clusters.
+    corrected : bool, default False
+        First add to every distance the constant κ with which they pass the Euclidean test.
 
+    Returns
+    -------
+    NetworkMap
+
+    Examples
+    --------
     >>> found = map_networks([[0, 3, 4], [3, 0, 5], [4, 5, 0]], clusters=2)
     >>> round(found.stress, 6), found.coordinates["cluster"].tolist()
     (0.0, [1, 1, 2])
@@ -132,8 +175,21 @@ def map_networks(
     )
 
 
-def check_map(graphs: int, clusters: int | None) -> None:
-    """Refuse a map that cannot be made, which a caller can do before it has the distances."""
+def check_map(graphs: int, clusters: int | None = None) -> None:
+    """Refuse a map that cannot be made, before any time is spent on its distances.
+
+    Parameters
+    ----------
+    graphs : int
+        The number of graphs.
+    clusters : int, optional
+        The number of clusters that `map_networks` will be asked for.
+
+    Raises
+    ------
+    InputError
+        If either is too small or too large.
+    """
     require(2 <= graphs <= MAX_GRAPHS, f"a map takes 2 to {MAX_GRAPHS:,} graphs, not {graphs:,}")
     require(
         clusters is None or (isinstance(clusters, Integral) and 1 <= clusters <= graphs),
@@ -152,9 +208,8 @@ def _classes_of(names: pd.Index[Any], classes: Classes) -> list[Any]:
 
 def _cut(tree: Floats, clusters: int) -> Ints:
     """Numbered from 1 by first member. Merges of equal height are made or left together."""
-    flat = scipy.cluster.hierarchy.fcluster(
-        tree, tree[-clusters, 2] if clusters <= len(tree) else 0, "distance"
-    )
+    height = tree[-clusters, 2] if clusters <= len(tree) else 0
+    flat = scipy.cluster.hierarchy.fcluster(tree, height, "distance")
     return pd.factorize(flat)[0].astype(np.int64) + 1
 
 

@@ -1,9 +1,11 @@
 """Ensembles as rivals of real graphs: how they are written, fitted, sampled and labelled."""
 
+import os
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,7 +13,7 @@ import numpy as np
 from netspace.api.inputs import with_graphs_read
 from netspace.common.docstrings import shared_parameters
 from netspace.common.errors import InputError, require
-from netspace.common.notation import assignments
+from netspace.common.notation import assignments, readable_name, spell
 from netspace.graph.graph import Graph
 from netspace.plugins.options import REQUIRED, Option, Range
 from netspace.plugins.parts import RESERVED, Ensemble
@@ -25,7 +27,6 @@ UNSEEN = 10**9
 
 _ENTRIES_A_ROUND = 40_000_000
 """The node pairs of the graphs that are evaluated together, whose descriptors are all held."""
-
 
 _INDEX = Option("index", int, 0, Range(0, 10**18))
 
@@ -85,6 +86,7 @@ def parse_parameters(words: Iterable[str]) -> dict[str, str]:
 
 
 def words_of(text: str) -> list[str]:
+    """The words of a model's text, split as a shell would."""
     try:
         words = shlex.split(text)
     except ValueError:
@@ -95,17 +97,30 @@ def words_of(text: str) -> list[str]:
 
 def is_model(given: object) -> bool:
     """Whether something other than a text is a `ModelLike`."""
-    paired_up = isinstance(given, tuple) and len(given) == 2 and isinstance(given[1], Mapping)
-    return paired_up or isinstance(given, Ensemble)
+    if isinstance(given, tuple):
+        return len(given) == 2 and isinstance(given[1], Mapping)
+    return isinstance(given, Ensemble)
 
 
 def parse_model(model: ModelLike) -> tuple[Ensemble, dict[str, Any]]:
+    """A model as its ensemble and the parameters that it gives."""
     if isinstance(model, str):
         name, *words = words_of(model)
         return find_ensemble(name), dict(assignments(words))
     require(is_model(model), f"{model!r} is not a model: give a text or (ensemble, parameters)")
     ensemble, parameters = model if isinstance(model, tuple) else (model, {})
     return find_ensemble(ensemble), dict(parameters)
+
+
+def model_title(ensemble: Ensemble, values: Mapping[str, Any], given: Mapping[str, Any]) -> str:
+    """A model in words. A graph among its parameters shows as its file's name, or not at all."""
+    words = [ensemble.name]
+    for name, value in values.items():
+        if name not in graph_parameters(ensemble):
+            words.append(f"{name}={spell(value)}")
+        elif isinstance(given.get(name), str | os.PathLike):
+            words.append(f"{name}={readable_name(Path(given[name]).name)}")
+    return " ".join(words)
 
 
 def matching_point(ensemble: Ensemble, given: Mapping[str, Any], graph: Graph) -> Point:
@@ -117,9 +132,8 @@ def matching_point(ensemble: Ensemble, given: Mapping[str, Any], graph: Graph) -
     traits: dict[str, Any] = {"n": graph.n, "directed": graph.directed}
     traits |= dict.fromkeys(graph_parameters(ensemble), graph)
     options = ensemble.options
-    known = {name: value for name, value in traits.items() if name in options} | with_graphs_read(
-        ensemble, given
-    )
+    known = {name: value for name, value in traits.items() if name in options}
+    known |= with_graphs_read(ensemble, given)
     missing = [name for name in options if name not in known and options[name].default is REQUIRED]
     if len(missing) == 1:
         for value in _matching_edges(ensemble, known, missing[0], graph.m):
@@ -140,13 +154,14 @@ def _matching_edges(
         for other, option in options.items()
         if other != name
     }
-    one, two = (ensemble.size(**fixed, **{name: value})[1] for value in (1, 2))
-    if not abs(two - 2 * one) < 0.25 * one:  # the edges are not in proportion to it
+    edges_at_1, edges_at_2 = (ensemble.size(**fixed, **{name: value})[1] for value in (1, 2))
+    proportional = abs(edges_at_2 - 2 * edges_at_1) < 0.25 * edges_at_1
+    if not proportional:
         return []
-    best = edges / one
+    best = edges / edges_at_1
     if options[name].type is float:
         return [best]
-    return sorted(range(int(best) - 1, int(best) + 3), key=lambda it: abs(it - best))
+    return sorted(range(int(best) - 1, int(best) + 3), key=lambda value: abs(value - best))
 
 
 def labelling_generator(seed: int) -> np.random.Generator:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
 
 from netspace.api.compare import command_text, comparison_table
+from netspace.api.defaults import default_distances
 from netspace.api.inputs import GraphLike, as_graph
 from netspace.api.models import (
     UNSEEN,
@@ -17,10 +18,12 @@ from netspace.api.models import (
     graphs_a_round,
     labelling_generator,
     matching_point,
+    model_title,
     parse_model,
     with_labels_of,
 )
 from netspace.common.arrays import Floats
+from netspace.common.docstrings import shared_parameters
 from netspace.common.errors import Failed, require
 from netspace.common.outcomes import Missing
 from netspace.engine.backends import ExecutorLike
@@ -28,6 +31,7 @@ from netspace.engine.runner import Runner, StoreLike, running
 from netspace.graph.alignment import Nodes
 from netspace.graph.graph import Graph
 from netspace.plugins.options import Option, Range
+from netspace.plugins.parts import Ensemble
 from netspace.plugins.points import SEED, Point, graph_parameters
 from netspace.plugins.selection import Distances, resolve_distances
 from netspace.stats.matrices import cross_pairs
@@ -41,6 +45,7 @@ _TAIL = Option("tail", str, allowed=get_args(Tail))
 log = logging.getLogger("netspace")
 
 
+@shared_parameters
 def against_null(
     g: GraphLike,
     h: GraphLike,
@@ -58,52 +63,83 @@ def against_null(
     max_nodes: int | None = None,
     progress: bool = False,
 ) -> pd.DataFrame:
-    """The table of `compare`, with each distance beside those from `g` to random stand-ins for `h`.
+    """Test whether two graphs are closer, or further apart, than chance.
 
-    `model` is an ensemble, as `"rewire"`, `"gnm"` or `"ws p=0.1"`, and what it leaves open is
-    fitted to `h`. The `"lower"` tail asks whether the two are closer than chance, and the `"upper"`
-    whether they are further apart. `p_adjusted` allows for having tried all the distances.
+    Each distance from `g` to `h` is set beside those from `g` to random stand-ins for `h`.
 
+    Parameters
+    ----------
+    g, h : graph-like
+        Anything that `as_graph` takes.
+    model : str, Ensemble or (ensemble, dict), default "rewire"
+        An ensemble, as ``"gnm"`` or ``"ws p=0.1"``. What it leaves open is fitted to `h`.
+    $distances
+        For graphs that are signed, or weighted and nearly complete, it also has ``"COR"``.
+    samples : int, default 99
+        The number of stand-ins. The least p-value is 1 / (1 + samples).
+    tail : {"lower", "upper"}, default "lower"
+        "lower" asks whether the graphs are closer than chance, and "upper" whether they are
+        further apart.
+    $seed $nodes $approximate $db $jobs $executor $max_nodes $progress
+
+    Returns
+    -------
+    DataFrame
+        The table of `compare`, followed by `null_mean`, `null_sd`, `z`, `p_value`, `p_adjusted`,
+        `samples`, `randomised` and `tail`. `p_adjusted` allows for having tried all the distances.
+
+    See Also
+    --------
+    between : Whether two groups of graphs differ.
+
+    Examples
+    --------
     >>> club = nx.karate_club_graph()
     >>> against_null(club, club, "gnm", "JAC", samples=19)[["distance", "value", "p_value"]]
       distance  value  p_value
     0      JAC    0.0     0.05
     """
-    measures = resolve_distances(distances, approximate=approximate, max_nodes=max_nodes)
     samples, tail, seed = _SAMPLES.coerce(samples), _TAIL.coerce(tail), SEED.coerce(seed)
     first, second = as_graph(g), as_graph(h)
-    with running(command_text("compare --null", measures), db, jobs, executor, progress) as runner:
-        point = _null_point(model, second, runner, seed)
-        title = " ".join(word for word in str(point).split() if "=graph:" not in word)
+    if distances is None:
+        distances = default_distances([first, second])
+    chosen = resolve_distances(distances, approximate=approximate, max_nodes=max_nodes)
+    ensemble, given = parse_model(model)
+    with running(command_text("compare --null", chosen), db, jobs, executor, progress) as runner:
+        point = _null_point(ensemble, given, second, runner, seed)
+        title = model_title(ensemble, point.values, given)
         question = "closer" if tail == "lower" else "further apart"
         log.info(
             f"B, the second graph, is randomised: {samples:,} samples of {title}. "
             f"The {tail} tail is tested: a small p-value means {question} than chance"
         )
-        found = [
-            runner.evaluate([first, *graphs], cross_pairs(1, len(graphs)), measures, nodes)
+        rounds = [
+            runner.evaluate([first, *graphs], cross_pairs(1, len(graphs)), chosen, nodes)
             for graphs in _rounds(point, second, samples, runner, seed)
         ]
-    values = np.concatenate([it.values for it in found])
-    gaps = np.concatenate([it.missing for it in found])
-    table = comparison_table([first, second], measures, found[0][0])
+    # The first row is of the real pair, and the others are of the stand-ins.
+    values = np.concatenate([outcomes.values for outcomes in rounds])
+    missing = np.concatenate([outcomes.missing for outcomes in rounds])
+    table = comparison_table([first, second], chosen, rounds[0][0])
     table = table.assign(**_statistics(values, tail), randomised="B", tail=tail)
-    for i in np.flatnonzero(table["status"] == "ok").tolist():
-        notes = table.at[i, "note"], _null_note(values[1:, i], gaps[1:, i].tolist())
-        table.at[i, "note"] = "; ".join(str(note) for note in notes if note)
-    failed = sum(int(it.having(Failed.status).sum()) for it in found)
+    for row in np.flatnonzero(table["status"] == "ok").tolist():
+        notes = table.at[row, "note"], _null_note(values[1:, row], missing[1:, row].tolist())
+        table.at[row, "note"] = "; ".join(str(note) for note in notes if note)
+    failed = sum(int(outcomes.having(Failed.status).sum()) for outcomes in rounds)
     table.attrs = {"model": title, "failed": failed}
     return table
 
 
-def _null_point(model: ModelLike, graph: Graph, runner: Runner, seed: int) -> Point:
+def _null_point(
+    ensemble: Ensemble, given: Mapping[str, Any], graph: Graph, runner: Runner, seed: int
+) -> Point:
     """The fitted model, once a sample has shown that it can stand in for the graph."""
-    ensemble, given = parse_model(model)
     point = matching_point(ensemble, given, graph)
     (sample,) = runner.sample(point, seed, [UNSEEN])
+    kind = "directed" if graph.directed else "undirected"
     require(
         sample.directed == graph.directed,
-        f"B is {'' if graph.directed else 'un'}directed and samples of {ensemble.name} are not: "
+        f"B is {kind} and samples of {ensemble.name} are not: "
         "choose a model that keeps direction, or give `directed=False` or `directed=True`",
     )
     if sample.n != graph.n:
@@ -123,7 +159,7 @@ def _rounds(
     numbers = range(UNSEEN + 1, UNSEEN + 1 + samples)
     for start in range(0, samples, step):
         drawn = runner.sample(point, seed, numbers[start : start + step])
-        yield [_with_weights_of(real, with_labels_of(real, it, rng), rng) for it in drawn]
+        yield [_with_weights_of(real, with_labels_of(real, graph, rng), rng) for graph in drawn]
 
 
 def _with_weights_of(real: Graph, sample: Graph, rng: np.random.Generator) -> Graph:
@@ -152,9 +188,8 @@ def _statistics(values: Floats, tail: Tail) -> dict[str, Any]:
     }
 
 
-def _null_note(values: Floats, gaps: list[Missing | None]) -> str:
-    missing = [gap for gap in gaps if gap]
-    if missing:
-        gap = next((it for it in missing if it.status == Failed.status), missing[0])
-        return f"{len(missing):,} null samples have no value: {gap.note}"
+def _null_note(values: Floats, missing: list[Missing | None]) -> str:
+    if reasons := [reason for reason in missing if reason]:
+        failures = [reason for reason in reasons if reason.status == Failed.status]
+        return f"{len(reasons):,} null samples have no value: {(failures or reasons)[0].note}"
     return "the null is constant" if values.std(ddof=1) <= rounding(values) else ""

@@ -4,23 +4,34 @@ from __future__ import annotations
 
 import logging
 from collections import Counter
-from collections.abc import Hashable
-from typing import Any, Literal, get_args
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, cast, get_args, overload
 
 import numpy as np
 import pandas as pd
 
 from netspace.api.compare import caveats, command_text
+from netspace.api.defaults import default_distance
 from netspace.api.inputs import Graphs, named_graphs
+from netspace.api.symmetry import require_symmetry
 from netspace.common.arrays import Array, Ints
 from netspace.common.docstrings import shared_parameters
-from netspace.common.errors import Failed, unknown
-from netspace.common.notation import some_of
+from netspace.common.errors import Failed, require, unknown
+from netspace.common.notation import some_of, split_names
 from netspace.common.outcomes import RESOLUTION, Missing, Outcomes
 from netspace.engine.backends import ExecutorLike
 from netspace.engine.runner import StoreLike, running
 from netspace.graph.alignment import Nodes
-from netspace.plugins.selection import DistanceLike, resolve_distance
+from netspace.graph.graph import Graph
+from netspace.plugins.binding import BoundDistance
+from netspace.plugins.selection import (
+    DistanceLike,
+    Distances,
+    is_group,
+    resolve_distance,
+    resolve_distances,
+)
 from netspace.stats.matrices import all_pairs, cross_pairs, graphs_at_fault, square
 
 WhenUndefined = Literal["raise", "drop", "empty"]
@@ -28,10 +39,18 @@ WhenUndefined = Literal["raise", "drop", "empty"]
 log = logging.getLogger("netspace")
 
 
+@overload
+def pairwise(
+    graphs: Graphs, distance: DistanceLike | None = ..., others: Graphs | None = ..., **options: Any
+) -> pd.DataFrame: ...
+@overload
+def pairwise(
+    graphs: Graphs, distance: Iterable[DistanceLike], others: Graphs | None = ..., **options: Any
+) -> dict[str, pd.DataFrame]: ...
 @shared_parameters
 def pairwise(
     graphs: Graphs,
-    distance: DistanceLike,
+    distance: Distances = None,
     others: Graphs | None = None,
     *,
     nodes: Nodes = "same",
@@ -42,14 +61,17 @@ def pairwise(
     max_nodes: int | None = None,
     progress: bool = False,
     **options: Any,
-) -> pd.DataFrame:
-    """Compute one distance between every two graphs. Each graph is described once.
+) -> pd.DataFrame | dict[str, pd.DataFrame]:
+    """Compute a distance between every two graphs. Each graph is described once.
 
     Parameters
     ----------
     graphs : list, dict or path
         Graphs in a list or by name, or the path of a folder or a collection.
-    $distance
+    distance : str, Distance, function or a list of those, optional
+        A name or label such as ``"POR"``, an `ns.Distance`, or a symmetric function of two networkx
+        graphs. Several share their descriptors. The default is chosen for the graphs, and logged:
+        ``"JAC"`` if their nodes correspond, ``"COR"`` for correlation matrices, or else ``"NES"``.
     others : list, dict or path, optional
         A second set, for the columns.
     $nodes
@@ -60,9 +82,10 @@ def pairwise(
 
     Returns
     -------
-    DataFrame
+    DataFrame or dict of str to DataFrame
         With the graphs' names on its rows and columns. Without `others` it is exactly symmetric,
-        with a zero diagonal.
+        with a zero diagonal. A list of distances, or a text that names several, gives a table for
+        each by its label.
 
     See Also
     --------
@@ -74,42 +97,93 @@ def pairwise(
           path  star
     path   0.0   0.8
     star   0.8   0.0
+    >>> list(pairwise([nx.path_graph(4), nx.star_graph(3)], ["JAC", "POR"]))
+    ['JAC', 'POR']
     """
     if undefined not in get_args(WhenUndefined):
         raise unknown("choice for undefined cells", undefined, get_args(WhenUndefined))
-    bound = resolve_distance(distance, max_nodes=max_nodes, **options)
     rows = named_graphs(graphs)
-    if others is None:
-        columns, names, members = rows, list(rows), list(rows.values())
-        pairs = all_pairs(len(rows))
+    columns = {} if others is None else named_graphs(others)
+    named = [*rows.items(), *columns.items()]
+    members = [graph for _, graph in named]
+    pairs = cross_pairs(len(rows), len(columns)) if columns else all_pairs(len(rows))
+    if distance is None:
+        default, reason = default_distance(rows.values(), columns.values(), nodes)
+        chosen = _with_shared_options(default, max_nodes, options)
+        log.info(f"the distance is {chosen[0].label}, since {reason}")
+    elif _names_several(distance):
+        chosen = _with_shared_options(distance, max_nodes, options)
     else:
-        columns = named_graphs(others)
-        names, members = [*rows, *columns], [*rows.values(), *columns.values()]
-        pairs = cross_pairs(len(rows), len(columns))
-    command = command_text(f"matrix of {len(members):,} graphs", [bound])
+        chosen = [resolve_distance(cast(DistanceLike, distance), max_nodes=max_nodes, **options)]
+
+    command = command_text(f"matrix of {len(members):,} graphs", chosen)
     with running(command, db, jobs, executor, progress) as runner:
-        outcomes = runner.evaluate(members, pairs, [bound], nodes)[:, 0]
-    if notes := caveats(members, bound):
-        log.info(f"{bound.label}: {'; '.join(notes)}")
-    if bound.approximate:
-        _report_noise(bound.label, outcomes[pairs[:, 0] != pairs[:, 1]])
+        require_symmetry(runner, named, chosen, nodes)
+        outcomes = runner.evaluate(members, pairs, chosen, nodes)
+    layout = _Layout(rows, columns, pairs, nodes)
+    tables = {
+        bound.label: _table(layout, bound, outcomes[:, column], undefined)
+        for column, bound in enumerate(chosen)
+    }
+    return tables if _names_several(distance) else tables[chosen[0].label]
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """The graphs of a table, and the pairs of their positions. A square table has no `columns`."""
+
+    rows: dict[Hashable, Graph]
+    columns: dict[Hashable, Graph]
+    pairs: Ints
+    nodes: Nodes
+
+
+def _names_several(distance: Distances) -> bool:
+    if isinstance(distance, str):
+        return is_group(distance) or len(split_names(distance)) > 1
+    return isinstance(distance, Iterable)
+
+
+def _with_shared_options(
+    distances: Distances, max_nodes: int | None, options: dict[str, Any]
+) -> list[BoundDistance]:
+    """`approximate` is the only option that suits whatever distances there are."""
+    own = [name for name in options if name != "approximate"]
+    require(
+        not own,
+        f'{some_of(own)}: give an option with the name of its distance, as in "NAME:option=value"',
+    )
+    return resolve_distances(distances, max_nodes=max_nodes, **options)
+
+
+def _table(
+    layout: _Layout, distance: BoundDistance, outcomes: Outcomes, undefined: WhenUndefined
+) -> pd.DataFrame:
+    """One distance's table, with a line in the log for anything that its reader should know."""
+    rows, columns, pairs = layout.rows, layout.columns or layout.rows, layout.pairs
+    if notes := caveats([*rows.values(), *layout.columns.values()], distance):
+        log.info(f"{distance.label}: {'; '.join(notes)}")
+    if distance.approximate:
+        _report_noise(distance.label, outcomes[pairs[:, 0] != pairs[:, 1]])
 
     values = outcomes.values
-    cells = square(len(rows), pairs, values) if others is None else values.reshape(len(rows), -1)
+    cells = values.reshape(len(rows), -1) if layout.columns else square(len(rows), pairs, values)
     table = pd.DataFrame(cells, index=list(rows), columns=list(columns), copy=False)
     if np.isnan(values).any():
-        kept = _graphs_to_keep(bound.label, names, pairs, outcomes, undefined)
+        kept = _graphs_to_keep(layout, distance.label, outcomes, undefined)
         table = table.loc[kept[: len(rows)], kept[-len(columns) :]]
-    table.attrs = {"distance": bound.label, "failed": int(outcomes.having(Failed.status).sum())}
+    table.attrs = {"distance": distance.label, "failed": int(outcomes.having(Failed.status).sum())}
     return table
 
 
 def _graphs_to_keep(
-    label: str, names: list[Hashable], pairs: Ints, outcomes: Outcomes, choice: WhenUndefined
+    layout: _Layout, label: str, outcomes: Outcomes, choice: WhenUndefined
 ) -> Array:
     """Name the graphs that cause empty cells, and act on the user's choice."""
+    names = [*layout.rows, *layout.columns]
     empty = np.isnan(outcomes.values)
-    at_fault = sorted(graphs_at_fault(len(names), pairs[empty]))
+    at_fault = sorted(graphs_at_fault(len(names), layout.pairs[empty]))
+    sound = ~np.isin(np.arange(len(names)), at_fault)
     reasons: Counter[Missing] = Counter(outcomes.missing[empty].tolist())
     failures = [reason for reason in reasons if reason.status == Failed.status]
     reason = failures[0] if failures else reasons.most_common(1)[0][0]
@@ -119,14 +193,23 @@ def _graphs_to_keep(
 
     named = f"At fault: {some_of([names[position] for position in at_fault])}"
     if choice == "raise":
+        sets = np.split(sound, [len(layout.rows)]) if layout.columns else [sound]
+        if any(in_set.mean() < 0.5 for in_set in sets):
+            raise error(f"That concerns most of the graphs. {_other_ways(layout, label)}")
         ways = '`undefined="drop"` leaves them out, and `undefined="empty"` leaves the cells empty'
         raise error(f"{named}. {ways}")
+    if choice == "drop" and not sound.any():
+        raise error("That leaves no graph")
     done = "They are left out" if choice == "drop" else "Their cells are empty"
     log.warning(error(f"{named}. {done}"))
-    kept = ~np.isin(np.arange(len(names)), at_fault if choice == "drop" else [])
-    if not kept.any():
-        raise error("That leaves no graph")
-    return kept
+    return sound if choice == "drop" else np.ones_like(sound)
+
+
+def _other_ways(layout: _Layout, label: str) -> str:
+    """What to do where leaving out the graphs at fault would leave too little."""
+    default, _ = default_distance(layout.rows.values(), layout.columns.values(), layout.nodes)
+    example = "" if default.label == label else f', such as `distance="{default.label}"`'
+    return f'Choose another distance{example}, or leave the cells empty with `undefined="empty"`'
 
 
 def _report_noise(label: str, outcomes: Outcomes) -> None:

@@ -1,7 +1,9 @@
 """How values are written: `0.1`, `0.1,0.2`, `lin:0:1:11`, `log:1e-4:1:9`, `name:option=value`."""
 
 import math
+import os
 import re
+import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -25,8 +27,20 @@ def spell(value: Any) -> str:
 
 
 def split_names(text: str) -> list[str]:
-    """`JAC,POR` as its names. After a colon, commas separate options instead."""
-    return [text] if ":" in text else text.split(",")
+    """A list of distances as its members, each with its own options.
+
+    >>> split_names("POR,quantum:beta=0.5,q=2,JAC")
+    ['POR', 'quantum:beta=0.5,q=2', 'JAC']
+    """
+    names: list[str] = []
+    for item in text.split(","):
+        # A bare number, as in "beta=0,5", is a mistake in an option and is reported as one.
+        is_option = "=" in item.partition(":")[0] or re.fullmatch(r"[-+.\d\s]*", item)
+        if is_option and names and ":" in names[-1]:
+            names[-1] += f",{item}"
+        else:
+            names.append(item)
+    return names
 
 
 def split_options(text: str) -> tuple[str, dict[str, str]]:
@@ -81,6 +95,11 @@ def redact(text: str) -> str:
     """A text without the passwords of any database address in it."""
     text = re.sub(r"(://[^:/@\s]*|\w(?=:[^/\\])):\S*@", r"\1:***@", text)
     return re.sub(r"(?i)(password\s*=\s*)[^&\s]+", r"\1***", text)
+
+
+def readable_name(file_name: str) -> str:
+    """A file's name with an escape for each byte that is not text, so that it can be written."""
+    return os.fsencode(file_name).decode(sys.getfilesystemencoding(), "backslashreplace")
 
 
 def some_of(names: Sequence[Any], most: int = 8) -> str:

@@ -24,7 +24,7 @@ class Triangles:
     """Whether only the triangles among a random part of the graphs were checked."""
 
     def __str__(self) -> str:
-        which = f" (those of {MAX_IN_TRIANGLES:,} graphs drawn at random)" * self.sampled
+        which = f" (those of {MAX_IN_TRIANGLES:,} graphs drawn at random)" if self.sampled else ""
         verdict = f"fails in {self.violated:,} of" if self.violated else "holds in all"
         return f"the triangle inequality {verdict} {self.checked:,} triangles{which}"
 
@@ -68,7 +68,7 @@ def scale(distances: Floats) -> tuple[Floats, float]:
     target = distances / unit
     found = scipy.optimize.minimize(
         _misfit,
-        _classical(target).ravel(),
+        classical_scaling(target).ravel(),
         args=(target,),
         jac=True,
         method="L-BFGS-B",
@@ -78,7 +78,7 @@ def scale(distances: Floats) -> tuple[Floats, float]:
     return unit * _upright(found.x.reshape(-1, 2)), stress
 
 
-def _classical(distances: Floats) -> Floats:
+def classical_scaling(distances: Floats) -> Floats:
     """Torgerson's solution, shaken a little: descent cannot part points that start as one."""
     rng = np.random.default_rng(0)
     products = centred(-0.5 * distances**2)

@@ -26,13 +26,18 @@ def distance_matrix(matrix: Any, *, empty_rows: bool = False) -> tuple[pd.DataFr
     gaps = np.isnan(cells)
     kept = np.arange(len(cells))
     if empty_rows and gaps.any():
-        kept = np.flatnonzero((~gaps).sum(axis=1) > ~gaps.diagonal())
+        to_others = ~gaps & ~np.eye(len(cells), dtype=bool)
+        kept = np.flatnonzero(to_others.any(axis=1))
         names, cells, gaps = names[kept], cells[np.ix_(kept, kept)], gaps[np.ix_(kept, kept)]
     if gaps.any():
         culprits = names[sorted(graphs_at_fault(len(cells), np.argwhere(gaps)))]
+        problem = "the matrix has empty cells, and this analysis needs them all"
+        require(
+            2 * len(culprits) <= len(cells),
+            f"{problem}. That concerns most of the graphs: choose another distance",
+        )
         raise InputError(
-            f"the matrix has empty cells, and this analysis needs them all. At fault: "
-            f"{some_of(list(culprits))}. `undefined='drop'` leaves them out"
+            f'{problem}. At fault: {some_of(list(culprits))}. `undefined="drop"` leaves them out'
         )
     _check_cells(names, cells)
     even = cells + cells.T
@@ -59,7 +64,8 @@ def _square(matrix: Any) -> tuple["pd.Index[Any]", Floats]:
         rows == columns or numbered in (rows, columns),
         "the matrix's rows and columns must have the same names, in the same order",
     )
-    return matrix.columns if rows == numbered != columns else matrix.index, cells
+    only_columns_named = rows == numbered and columns != numbered
+    return matrix.columns if only_columns_named else matrix.index, cells
 
 
 def _check_cells(names: "pd.Index[Any]", cells: Floats) -> None:
@@ -84,6 +90,7 @@ def all_pairs(count: int) -> Ints:
 
 
 def cross_pairs(rows: int, columns: int) -> Ints:
+    """Each of the first `rows` positions with each of the `columns` that follow them."""
     _check_size(rows * columns)
     return np.column_stack(
         [np.arange(rows).repeat(columns), rows + np.tile(np.arange(columns), rows)]
@@ -99,7 +106,7 @@ def square(count: int, pairs: Ints, values: Floats) -> Floats:
     """The symmetric matrix of the values of `all_pairs`, with exact zeros on its diagonal."""
     matrix = np.empty((count, count))
     matrix[pairs[:, 0], pairs[:, 1]] = matrix[pairs[:, 1], pairs[:, 0]] = values
-    np.fill_diagonal(matrix, 0 * matrix.diagonal())
+    np.fill_diagonal(matrix, np.where(np.isnan(matrix.diagonal()), np.nan, 0))
     return matrix
 
 
@@ -113,7 +120,8 @@ def graphs_at_fault(count: int, gapped: Ints) -> list[int]:
     clashes[gapped[:, 0], gapped[:, 1]] = clashes[gapped[:, 1], gapped[:, 0]] = True
     faults = clashes.sum(axis=1)
     while faults.max() > 0:
-        culprits.append(worst := count - 1 - int(faults[::-1].argmax()))
+        worst = int(np.flatnonzero(faults == faults.max())[-1])
+        culprits.append(worst)
         faults -= clashes[worst]
         faults[worst] = 0
     return culprits

@@ -1,0 +1,121 @@
+"""Which distances suit some graphs, for when the user names none.
+
+The built-in distances say which graphs they are the default for, with `Distance.default_for`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from netspace.common.arrays import Ints
+from netspace.engine.runner import Runner
+from netspace.graph.alignment import Nodes
+from netspace.graph.graph import Graph
+from netspace.plugins.parts import Distance, Situation
+from netspace.plugins.registry import current_registry
+from netspace.plugins.selection import resolve_distance
+
+_LEAST_CORRELATION = 0.2
+"""Connectomes have 0.6 to 0.9, growing networks up to 0.14, and relabelled graphs 0."""
+_NEARLY_COMPLETE = 0.9
+_SAMPLED_PAIRS = 101
+
+
+@dataclass(frozen=True)
+class Correspondence:
+    """Whether a label stands for the same node in every graph, to judge by the edges."""
+
+    one_node_set: bool
+    correlation: float = np.nan
+    """The median over pairs of graphs of the correlation between their weights."""
+
+    @property
+    def holds(self) -> bool:
+        return self.correlation >= _LEAST_CORRELATION
+
+    def __str__(self) -> str:
+        if not self.one_node_set:
+            return (
+                "the node sets differ "
+                '(if a label means the same node in every graph, use `nodes="union"`)'
+            )
+        if np.isnan(self.correlation):
+            return "nothing shows that the nodes correspond"
+        verdict = "correspond" if self.holds else "do not correspond"
+        return f"the nodes {verdict} (the edges' median correlation is {self.correlation:.2f})"
+
+
+def correspondence(
+    graphs: Collection[Graph], others: Collection[Graph] = (), nodes: Nodes = "same"
+) -> Correspondence:
+    """Judge by a sample of the pairs among `graphs`, or of those that join them to `others`."""
+    if nodes == "same" and len({graph.label_bytes for graph in (*graphs, *others)}) > 1:
+        return Correspondence(one_node_set=False)
+    pairs = _some_pairs(len(graphs), len(others))
+    if not len(pairs):
+        return Correspondence(one_node_set=True)
+    # In the order of their keys, so that the order of the files cannot change the sample.
+    members = [graph for side in (graphs, others) for graph in sorted(side, key=lambda g: g.key)]
+    with Runner(jobs=0) as runner:  # of its own, to keep these values out of the user's store
+        distance = resolve_distance(_default_for("correlations"))
+        values = runner.evaluate(members, pairs, [distance], nodes).values
+    correlations = 1 - values[~np.isnan(values)]
+    return Correspondence(True, float(np.median(correlations)) if len(correlations) else np.nan)
+
+
+def default_distance(
+    graphs: Collection[Graph], others: Collection[Graph] = (), nodes: Nodes = "same"
+) -> tuple[Distance, str]:
+    """The one distance for a matrix of these graphs, and the reason for it."""
+    found, members = correspondence(graphs, others, nodes), [*graphs, *others]
+    if found.holds and _signed(members):
+        return _default_for("correlations"), f"{found} and weights are signed"
+    # Without their weights such graphs are all alike, so the default for others has no value.
+    if found.one_node_set and _nearly_complete(members):
+        return _default_for("correlations"), f"nearly all pairs of nodes have a weight; {found}"
+    return _default_for("corresponding" if found.holds else "unrelated"), str(found)
+
+
+def default_distances(graphs: Collection[Graph]) -> list[Distance]:
+    """The paper's distances, and one for correlation matrices if the graphs look like those."""
+    chosen = [distance for distance in _built_in_distances() if distance.paper]
+    if _signed(graphs) or _nearly_complete(graphs):
+        chosen.append(_default_for("correlations"))
+    return chosen
+
+
+def _built_in_distances() -> list[Distance]:
+    """Other people's plugins have no say, so that installing one changes no default."""
+    registry = current_registry()
+    return [each for each in registry.all("distance") if registry.owners[each].built_in]
+
+
+def _default_for(situation: Situation) -> Distance:
+    (distance,) = (each for each in _built_in_distances() if each.default_for == situation)
+    return distance
+
+
+def _signed(graphs: Collection[Graph]) -> bool:
+    return any(graph.weights is not None and (graph.weights < 0).any() for graph in graphs)
+
+
+def _nearly_complete(graphs: Collection[Graph]) -> bool:
+    """Whether most of the graphs join nearly all pairs of nodes, and so differ by their weights."""
+    dense = [graph for graph in graphs if graph.density >= _NEARLY_COMPLETE]
+    return 2 * len(dense) > len(graphs) and any(graph.weighted for graph in dense)
+
+
+def _some_pairs(count: int, others: int) -> Ints:
+    """Distinct pairs of positions: all of them if they are few, or else a fixed random sample."""
+    rng = np.random.default_rng(0)
+    if others:
+        cells = rng.choice(count * others, min(count * others, _SAMPLED_PAIRS), replace=False)
+        rows, columns = np.divmod(cells, others)
+        return np.column_stack([rows, count + columns])
+    members = rng.choice(count, min(count, _SAMPLED_PAIRS), replace=False)
+    pairs = np.array(list(combinations(np.sort(members), 2)), dtype=np.int64)
+    return rng.permutation(pairs)[:_SAMPLED_PAIRS]

@@ -1,0 +1,58 @@
+"""Correlation: 1 - Pearson's r between the two graphs' weights over all node pairs.
+
+An absent edge counts as 0, and with direction it runs over ordered pairs. It lies between 0 and 2,
+and is near 1 between unrelated graphs. It is blind to the weights' unit and to a constant added to
+all of them, and is undefined if a graph has the same weight on every pair. It can break the
+triangle inequality.
+
+>>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "correlation"), 4)
+1.3333
+
+Source: Pearson's correlation, as it is commonly applied to connectivity matrices.
+"""
+
+from typing import Any
+
+import numpy as np
+
+import netspace as ns
+
+_ROUNDING = 1e-12
+
+
+@ns.metric("correlation", kinds=["edges"], broadcasts=True)
+def correlation(a: ns.Floats, b: ns.Floats, weights: ns.Floats) -> Any:
+    """1 - Pearson's r over all node pairs."""
+    occurs = weights > 0
+    shares = weights[occurs] / weights.sum()
+    # Half the mean squared gap of the z-scores is 1 - r, and keeps its digits when r is near 1.
+    gaps = _z_scores(a[..., occurs], shares) - _z_scores(b[..., occurs], shares)
+    return gaps**2 @ shares / 2
+
+
+def _z_scores(values: ns.Floats, shares: ns.Floats) -> Any:
+    largest = np.abs(values).max(axis=-1, keepdims=True)
+    if (np.ptp(values, axis=-1, keepdims=True) <= _ROUNDING * largest).any():
+        raise ns.Undefined("a graph has no edges, or the same weight on every pair of nodes")
+    scaled = values / largest  # so that the squares neither overflow nor underflow
+    centred = scaled - (scaled @ shares)[..., None]
+    return centred / np.sqrt(centred**2 @ shares)[..., None]
+
+
+@ns.hookimpl
+def netspace_distances() -> list[ns.Distance]:
+    return [
+        ns.Distance(
+            "correlation",
+            label="COR",
+            descriptor="edges",
+            metric=correlation,
+            aligned=True,
+            weights=True,
+            signed=True,
+            direction=True,
+            cost="linear",
+            default_for="correlations",
+            doc=__doc__,
+        )
+    ]
