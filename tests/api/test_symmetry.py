@@ -52,13 +52,16 @@ def netspace_distances():
 """
 
 
-def test_a_store_that_holds_one_way_does_not_hide_the_other(monkeypatch):
+def test_an_asymmetric_plugin_never_reaches_a_store(monkeypatch):
     Path("ratio.py").write_text(PLUGIN)
     monkeypatch.setenv("NETSPACE_PLUGINS", "ratio.py")
     graphs = {"short": nx.path_graph(4), "long": nx.path_graph(8)}
-    ns.compare(*graphs.values(), "ratio", db="lab.db", jobs=0)
+    assert ns.compare(*graphs.values(), "ratio", jobs=0)["value"][0] == 0.5
+    for function in (ns.compare, ns.against_null):
+        with pytest.raises(ns.InputError, match="ratio is not symmetric"):
+            function(*graphs.values(), distances="ratio", db="lab.db", jobs=0)
     with pytest.raises(ns.InputError, match=r"short to long it is 0\.5, and the other way it is 2"):
-        ns.pairwise(graphs, "ratio", db="lab.db", jobs=0)
+        ns.pairwise(graphs, "ratio", db="lab.db", jobs=1)
 
 
 def test_rounding_is_not_asymmetry_and_the_check_is_short():

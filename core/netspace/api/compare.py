@@ -9,6 +9,7 @@ import numpy as np
 
 from netspace.api.defaults import default_distances
 from netspace.api.inputs import GraphLike, as_graph
+from netspace.api.symmetry import require_symmetry_to_store
 from netspace.common.docstrings import shared_parameters
 from netspace.common.outcomes import Estimate, Outcomes
 from netspace.engine.batches import Batch, compare_batch
@@ -126,6 +127,7 @@ def compare(
         distances = default_distances(graphs)
     chosen = resolve_distances(distances, approximate=approximate, max_nodes=max_nodes)
     with running(command_text("compare", chosen), db, jobs, executor, progress) as runner:
+        require_symmetry_to_store(runner, chosen)
         outcomes = runner.evaluate(graphs, _ONE_PAIR, chosen, nodes)
     return comparison_table(graphs, chosen, outcomes[0])
 

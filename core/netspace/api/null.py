@@ -22,6 +22,7 @@ from netspace.api.models import (
     parse_model,
     with_labels_of,
 )
+from netspace.api.symmetry import require_symmetry_to_store
 from netspace.common.arrays import Floats
 from netspace.common.docstrings import shared_parameters
 from netspace.common.errors import Failed, require
@@ -106,6 +107,7 @@ def against_null(
     chosen = resolve_distances(distances, approximate=approximate, max_nodes=max_nodes)
     ensemble, given = parse_model(model)
     with running(command_text("compare --null", chosen), db, jobs, executor, progress) as runner:
+        require_symmetry_to_store(runner, chosen)
         point = _null_point(ensemble, given, second, runner, seed)
         title = model_title(ensemble, point.values, given)
         question = "closer" if tail == "lower" else "further apart"

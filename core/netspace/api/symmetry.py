@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -49,6 +49,25 @@ def require_symmetry(
                 "Each pair is evaluated one way only, so make it the mean of the two ways, "
                 "and seed anything random in it"
             )
+
+
+def require_symmetry_to_store(runner: Runner, distances: Sequence[BoundDistance]) -> None:
+    """A store answers a pair with the value of its reverse, so it needs symmetry for one pair too.
+
+    The check is on small graphs: on the user's it would recompute what the store is there to spare.
+    """
+    if runner.address is not None:
+        stored = [distance for distance in distances if distance.stable]
+        require_symmetry(runner, _fans(), stored, "same")
+
+
+def _fans() -> Iterator[tuple[str, Graph]]:
+    """Paths whose first node is also joined to the next few, two of them on the same nodes."""
+    for n, chords in ((9, 2), (9, 5), (12, 3)):
+        sources = [*range(n - 1), *[0] * chords]
+        targets = [*range(1, n), *range(2, 2 + chords)]
+        graph = Graph.from_edges(n, sources, targets)
+        yield f"a test graph of {graph.n} nodes and {graph.m} edges", graph
 
 
 def _has_built_in_metrics(distance: BoundDistance) -> bool:

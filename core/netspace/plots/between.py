@@ -110,7 +110,10 @@ def _effects(axes: Axes, table: pd.DataFrame) -> None:
     margin = 0.04 * (high - low)
     axes.set(xlim=(low - margin, high + margin), ylim=(len(table) - 0.4, -0.6))
     axes.set_yticks(rows, list(map(_label, table["distance"], table["aligned"])))
-    axes.set_xlabel("effect size and its 95% interval (1 is complete separation)")
+    axes.set_xlabel(
+        "effect size (1 is complete separation), with a 95% interval\n"
+        "near 0 the interval is cautious, and the p-value is the test"
+    )
 
 
 def _graphs(axes: Axes, table: pd.DataFrame) -> None:
