@@ -46,7 +46,7 @@ class Correspondence:
         if np.isnan(self.correlation):
             return "nothing shows that the nodes correspond"
         verdict = "correspond" if self.holds else "do not correspond"
-        return f"the nodes {verdict} (the edges' median correlation is {self.correlation:.2f})"
+        return f"the nodes {verdict} (the edges' median correlation is {self.correlation:z.2f})"
 
 
 def correspondence(
