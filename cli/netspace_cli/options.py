@@ -69,8 +69,8 @@ Distances = Annotated[
         "-d",
         "--distance",
         metavar="NAME",
-        help="A name or label, with options as quantum:beta=0.5; DESCRIPTOR/METRIC; paper; or all. "
-        "Repeat it for several.",
+        help="A name or label, with options as quantum:beta=0.5; DESCRIPTOR/METRIC; paper, "
+        "aligned, unaligned or all. Repeat it, or use commas, for several.",
     ),
 ]
 Approximate = Annotated[

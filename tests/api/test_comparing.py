@@ -103,10 +103,11 @@ def test_node_sets_are_taken_over_the_whole_set_for_aligned_distances_only():
 def test_notes_say_what_was_left_out():
     rich = nx.DiGraph([(0, 1, {"weight": 2}), (1, 2), (2, 0)])
     notes = ns.compare(rich, 1 - np.eye(3) - np.eye(3)[::-1] * [1, 0, 1], "JAC,POR,LSD,CSE").note
+    one_weighted = "only one graph is weighted: `unweighted=True` compares the edges alone"
     assert notes.tolist() == [
-        "unlabelled nodes matched by position",
+        f"{one_weighted}; unlabelled nodes matched by position",
         "weights ignored",
-        "direction ignored",
+        f"{one_weighted}; direction ignored",
         "weights ignored; direction ignored",
     ]
 
@@ -125,6 +126,7 @@ def test_past_its_limit_a_distance_says_so_and_the_others_run():
         "DKS",
         "OND",
         "NMI",
+        "COR",
     }
     assert table.status["LSD"] == "too_large"
     assert "max_nodes=" in table.note["LSD"]

@@ -16,6 +16,7 @@ from netspace.plugins.options import Option, options_of
 
 Function = Callable[..., Any]
 Cost = Literal["linear", "quadratic", "cubic"]
+Situation = Literal["corresponding", "correlations", "unrelated"]
 
 UNSTABLE = "unstable:"
 
@@ -132,6 +133,8 @@ class Distance:
     """What `approximate=true` computes instead. Its metric returns an `Estimate`."""
     paper: int | None = None
     """Its row in Table I of Hartle et al., which puts it in the set `paper`."""
+    default_for: Situation | None = None
+    """The graphs for which it is the default. Only netspace's own distances are asked."""
     version: int = 1
     doc: str | None = None
 

@@ -24,6 +24,8 @@ _MAX_NODES = Option("max_nodes", int, None, Range(2))
 _GROUPS: dict[str, Callable[[Distance], object]] = {
     "all": lambda distance: True,
     "paper": lambda distance: distance.paper,
+    "aligned": lambda distance: resolve_distance(distance).aligned,
+    "unaligned": lambda distance: not resolve_distance(distance).aligned,
 }
 
 
@@ -86,6 +88,11 @@ def resolve_descriptor(
     traits: dict[str, Any] = _traits_of(registry, descriptor) | {"connected": False}
     alone = Distance(descriptor.name, descriptor=descriptor, metric=no_metric, **traits)
     return _limited(bind_distance(registry, alone, options), max_nodes)
+
+
+def is_group(name: str) -> bool:
+    """Whether a name stands for a group of distances, as `all` does."""
+    return name.strip().lower() in _GROUPS
 
 
 def _limited(distance: BoundDistance, max_nodes: int | None) -> BoundDistance:

@@ -37,6 +37,7 @@ def netspace_distances() -> list[ns.Distance]:
             weights=True,
             direction=True,
             cost="linear",
+            default_for="corresponding",
             doc=__doc__,
         )
     ]
