@@ -13,6 +13,7 @@ from netspace.plugins.options import Option, options_of
 
 Function = Callable[..., Any]
 Cost = Literal["linear", "quadratic", "cubic"]
+Situation = Literal["corresponding", "correlations", "unrelated"]
 
 RESERVED = frozenset({
     "ensemble", "seed", "index", "pair", "pairs", "db", "distance", "distances", "design",
@@ -183,6 +184,8 @@ class Distance:
         What ``approximate=True`` computes instead. Its metric returns an `Estimate`.
     paper : int, optional
         Its row in Table I of Hartle et al., which puts it in the group "paper".
+    default_for : {"corresponding", "correlations", "unrelated"}, optional
+        The graphs for which it is the default. Only netspace's own distances are asked.
     version : int, default 1
         Raise it whenever the values change, so that stored ones are not reused.
     doc : str, optional
@@ -212,6 +215,7 @@ class Distance:
     order: int = 1
     approximation: Distance | None = None
     paper: int | None = None
+    default_for: Situation | None = None
     version: int = 1
     doc: str | None = None
 

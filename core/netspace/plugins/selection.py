@@ -26,6 +26,8 @@ _MAX_NODES = Option("max_nodes", int, None, Range(2))
 _GROUPS: dict[str, Callable[[Distance], object]] = {
     "all": lambda distance: True,
     "paper": lambda distance: distance.paper,
+    "aligned": lambda distance: resolve_distance(distance).aligned,
+    "unaligned": lambda distance: not resolve_distance(distance).aligned,
 }
 
 
@@ -94,6 +96,11 @@ def resolve_descriptor(
 
 def _no_metric(a: Any, b: Any) -> float:
     return 0
+
+
+def is_group(name: str) -> bool:
+    """Whether a name stands for a group of distances, as `all` does."""
+    return name.strip().lower() in _GROUPS
 
 
 def _limited(distance: BoundDistance, max_nodes: int | None) -> BoundDistance:
