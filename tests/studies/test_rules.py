@@ -2,9 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from netspace.studies.curves import Curve
-from netspace.studies.properties import properties
-from netspace.studies.rules import judge
+from netspace.studies.rules import Curve, judge
+from netspace.studies.scorecard import properties
 
 X = np.linspace(0, 1, 21)
 MIDDLE = {"within": (0.4, 0.6), "around": (0.2, 0.8)}
@@ -16,9 +15,13 @@ def bump(at, width=0.08):
     return np.exp(-(((X - at) / width) ** 2))
 
 
-def curve(mean, sd=0.01, pairs=100, x=X, design="independent"):
-    rows = pd.DataFrame({"x": x, "mean": mean, "sd": sd, "pairs": pairs, "design": design})
-    return Curve.of(rows.assign(sem=rows.sd / np.sqrt(rows.pairs)), "x")
+def curve(mean, sd=0.01, pairs=100, x=X, block=1):
+    rows = pd.DataFrame({"x": x, "mean": mean, "sd": sd, "pairs": pairs})
+    return Curve.of(rows.assign(sem=rows.sd / np.sqrt(rows.pairs)), "x", block)
+
+
+def verdict_on(curve, asked):
+    return judge(curve, asked["rule"], **asked["settings"]).verdict
 
 
 @pytest.mark.parametrize(
@@ -69,8 +72,8 @@ def test_a_peak_in_the_spread_is_a_weak_sign():
 
 
 def test_few_blocks_or_much_noise_is_not_enough_data():
-    for its in (curve(X, pairs=4), curve(X, pairs=40, design="pooled"), curve(X, sd=9)):
-        assert judge(its, "trend").verdict == "not enough data"
+    for poor in (curve(X, pairs=4), curve(X, pairs=40, block=10), curve(X, sd=9)):
+        assert judge(poor, "trend").verdict == "not enough data"
 
 
 @pytest.mark.parametrize(("points", "pairs"), [(13, 5), (13, 50), (100, 10), (200, 1000)])
@@ -78,27 +81,28 @@ def test_few_blocks_or_much_noise_is_not_enough_data():
 def test_flat_noise_scores_no_yes(points, pairs, law):
     rng = np.random.default_rng(0)
     for asked in properties(full=True) * 4:
-        low, high = {1: (0, 1), 4: (2.01, 6), 5: (-5, 5)}.get(asked.figure, (1e-4, 1e2))
-        x = (np.geomspace if asked.log else np.linspace)(low, high, points)
+        low, high = {1: (0, 1), 4: (2.01, 6), 5: (-5, 5)}.get(asked["figure"], (1e-4, 1e2))
+        x = (np.geomspace if asked.get("log") else np.linspace)(low, high, points)
         values = getattr(rng, law)(size=(points, pairs)) + 5 * (law == "normal")
         flat = curve(values.mean(axis=1), values.std(axis=1, ddof=1), pairs, x)
-        assert asked.judge(flat).verdict != "yes", asked
+        assert verdict_on(flat, asked) != "yes", asked
 
 
 @pytest.fixture(scope="module")
 def showing(shared):
     """The distances that a property's rule gives these verdicts, on the published curves."""
     table = pd.read_csv(shared / "reference" / "published.csv")
-    by_name = {it.name: it for it in properties(full=True)}
+    by_name = {asked["name"]: asked for asked in properties(full=True)}
 
     def those(name, verdicts=("yes",), ensemble=None):
         asked = by_name[name]
-        rows = table.query("figure == @asked.figure")
-        rows = rows[rows.ensemble == (ensemble or asked.ensemble)]
+        rows = table[table.figure == asked["figure"]]
+        rows = rows[rows.ensemble == (ensemble or asked["ensemble"])]
         return {
             label
-            for label, it in rows.groupby("distance")
-            if asked.judge(curve(it["mean"], it.sd, it.pairs, it.value)).verdict in verdicts
+            for label, points in rows.groupby("distance")
+            if verdict_on(curve(points["mean"], points.sd, points.pairs, points.value), asked)
+            in verdicts
         }
 
     return those

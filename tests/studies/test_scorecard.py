@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import netspace as ns
-from netspace.studies.properties import properties
+from netspace.studies.scorecard import properties
 
 PLUGIN = """
 import netspace as ns
@@ -105,8 +105,9 @@ def test_bad_input_is_refused_before_any_work(cli, tmp_path, line, message):
 )
 def test_the_quick_windows_hold_the_steepest_falls(name, overlay):
     (part,) = ns.Study.read(3).parts
-    points = part.plan.points[::2]
-    p = np.array([point.values["p"] for point in points])
-    steepest = np.diff(part.overlays[overlay].measure(points, 0, ns.Runner(jobs=0))).argmin()
-    low, high = next(it for it in properties(full=False) if it.name == name).settings["within"]
+    p = [point.values["p"] for point in part.plan.points[::2]]
+    plan = ns.SweepPlan("ws", **part.plan.points[0].values | {"p": p})
+    steepest = np.diff(part.overlays[overlay].measure(plan, ns.Runner(jobs=0))).argmin()
+    (asked,) = (asked for asked in properties(full=False) if asked["name"] == name)
+    low, high = asked["settings"]["within"]
     assert low <= np.sqrt(p[steepest] * p[steepest + 1]) <= high

@@ -45,14 +45,19 @@ def reproduce(
     own: netspace reproduce 3 --copy mine.toml
     """
     if show or copy:
-        _hand_over(studies or [], show, copy)
+        _show_or_copy(studies or [], show, copy)
         return 0
 
     chosen = [
         ns.Study.read(
-            it, full=full, distances=distance, pairs=pairs, seed=seed, max_nodes=running.max_nodes
+            study,
+            full=full,
+            distances=distance,
+            pairs=pairs,
+            seed=seed,
+            max_nodes=running.max_nodes,
         )
-        for it in dict.fromkeys(studies or map(str, ns.Study.figures()))
+        for study in dict.fromkeys(studies or map(str, ns.Study.figures()))
     ]
     if not dry_run:
         _prepare(folder, [study.name for study in chosen], image)
@@ -61,7 +66,9 @@ def reproduce(
     failed = False
     with running.runner(db):
         say_cost(pd.concat(study.estimate() for study in chosen))
-        for study in [] if dry_run else chosen:
+        if dry_run:
+            return 0
+        for study in chosen:
             table = study.run()
             ns.save_table(table, folder / f"{study.name}.csv")
             study.plot(table, folder / f"{study.name}.{image}")
@@ -70,7 +77,7 @@ def reproduce(
     return int(failed)
 
 
-def _hand_over(studies: list[str], show: bool, copy: Path | None) -> None:
+def _show_or_copy(studies: list[str], show: bool, copy: Path | None) -> None:
     ns.require(len(studies) == 1, "--show and --copy take one study, as in: reproduce 3 --show")
     source = ns.Study.source(studies[0])
     if show:
@@ -88,6 +95,9 @@ def _prepare(folder: Path, names: list[str], image: str) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name in names:
         ns.check_output(folder / f"{name}.{image}")
-        ns.check_output(table := folder / f"{name}.csv")
-        ours = not table.exists() or table.read_bytes().startswith(b"ensemble,")
-        ns.require(ours, f"{table} is not a study's table, and would be lost: choose another -o")
+        table = folder / f"{name}.csv"
+        ns.check_output(table)
+        replaceable = not table.exists() or table.read_bytes().startswith(b"ensemble,")
+        ns.require(
+            replaceable, f"{table} is not a study's table, and would be lost: choose another -o"
+        )

@@ -9,10 +9,18 @@ import numpy as np
 
 from netspace.common.errors import InputError, unknown
 
+CLOSED_FORM = "closed_form"
+"""The column of a study's table that holds their values."""
+
 _OPERATORS: dict[type, Any] = {
-    ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply, ast.Div: np.divide,
-    ast.Pow: np.power, ast.USub: np.negative, ast.UAdd: np.positive,
-}  # fmt: skip
+    ast.Add: np.add,
+    ast.Sub: np.subtract,
+    ast.Mult: np.multiply,
+    ast.Div: np.divide,
+    ast.Pow: np.power,
+    ast.USub: np.negative,
+    ast.UAdd: np.positive,
+}
 _FUNCTIONS = {"sqrt": np.sqrt, "exp": np.exp, "log": np.log}
 _ALLOWED = f"numbers, parameters, + - * / **, brackets and {', '.join(_FUNCTIONS)}"
 
@@ -23,7 +31,7 @@ def formula_value(formula: str, parameters: Mapping[str, Any]) -> float:
     >>> formula_value("2 * p * (1 - p)", {"p": 0.5})
     0.5
     """
-    numbers = {name: it for name, it in parameters.items() if type(it) in (int, float)}
+    numbers = {name: value for name, value in parameters.items() if type(value) in (int, float)}
     try:
         with np.errstate(all="ignore"):
             value = float(_value(ast.parse(formula.strip(), mode="eval").body, numbers))
