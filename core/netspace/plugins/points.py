@@ -55,11 +55,8 @@ class Point:
 
     @property
     def values(self) -> dict[str, Any]:
-        """The parameters as they are stored and shown. A graph stands as a hash of its content."""
-        return {
-            name: f"graph:{value.key.hex()[:16]}" if isinstance(value, Graph) else value
-            for name, value in self.parameters.items()
-        }
+        """The parameters as they are stored and shown, each a number or a text."""
+        return {name: _as_cell(value) for name, value in self.parameters.items()}
 
     @cached_property
     def key(self) -> str:
@@ -98,6 +95,13 @@ class Point:
         return " ".join([self.ensemble.name, *settings])
 
 
+def _as_cell(value: Any) -> Any:
+    """A graph stands as a hash of its content, and a list as it would be typed."""
+    if isinstance(value, Graph):
+        return f"graph:{value.key.hex()[:16]}"
+    return spell(value) if isinstance(value, list) else value
+
+
 def find_ensemble(ensemble: str | Ensemble) -> Ensemble:
     if isinstance(ensemble, Ensemble):
         return ensemble
@@ -117,8 +121,13 @@ def grid(ensemble: Ensemble, parameters: Mapping[str, Any]) -> list[Point]:
     """Every distinct combination of the given values, each checked before any is used."""
     axes = {}
     for name, given in parameters.items():
-        kind = ensemble.options[name].type if name in ensemble.options else None
-        axes[name] = [from_object(given)] if kind is Graph else spread(given, whole=kind is int)
+        if name not in ensemble.options:
+            raise unknown(f"{ensemble.name} parameter", name, ensemble.options)
+        option = ensemble.options[name]
+        if option.type is Graph:
+            axes[name] = [from_object(given)]
+        else:
+            axes[name] = spread(given, whole=option.type is int, depth=option.depth)
         require(axes[name], f"{name} has no values")
     size = math.prod(map(len, axes.values()))
     require(size <= MAX_POINTS, f"the grid has {size:,} points, and the limit is {MAX_POINTS:,}")
