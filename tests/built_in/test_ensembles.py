@@ -11,7 +11,7 @@ import scipy
 import netspace as ns
 from netspace.plugins.registry import installed_registry
 from netspace.testing import check_ensemble
-from netspace_plugins.ensembles import scm
+from netspace_plugins.ensembles import geometric, hyperbolic, scm
 
 
 def samples(name, count, **parameters):
@@ -69,13 +69,18 @@ def test_ws_starts_as_the_lattice_and_loses_its_clustering():
     assert np.mean([*map(transitivity, graphs)]) == pytest.approx(18 / 28 * 0.8**3, rel=0.05)
 
 
-@pytest.mark.parametrize(("n", "k", "p"), [(5, 2, 0.5), (6, 4, 0.7), (5, 4, 1)])
-def test_ws_has_the_law_of_networkx(n, k, p):
-    ours = Counter(samples("ws", 3000, n=n, k=k, p=p))
-    theirs = Counter(ns.as_graph(nx.watts_strogatz_graph(n, k, p, seed=i)) for i in range(3000))
+def assert_same_law(ours, theirs):
+    ours, theirs = Counter(ours), Counter(map(ns.as_graph, theirs))
     common = [graph for graph, total in (ours + theirs).items() if total >= 10]
     table = [[counts[graph] for graph in common] for counts in (ours, theirs)]
+    assert np.sum(table) > ours.total()  # most of the samples take part
     assert scipy.stats.chi2_contingency(table).pvalue > 0.001
+
+
+@pytest.mark.parametrize(("n", "k", "p"), [(5, 2, 0.5), (6, 4, 0.7), (5, 4, 1)])
+def test_ws_has_the_law_of_networkx(n, k, p):
+    theirs = (nx.watts_strogatz_graph(n, k, p, seed=i) for i in range(3000))
+    assert_same_law(samples("ws", 3000, n=n, k=k, p=p), theirs)
 
 
 @pytest.mark.parametrize("alpha", [-3, 0, 1, 2.5])
@@ -141,3 +146,119 @@ def test_scm_degrees():
 )
 def test_feasibility_is_strict(degrees, feasible):
     assert scm.is_feasible(np.array(degrees, dtype=float)) == feasible
+
+
+def assert_pairs_joined_with(chances, graphs):
+    """Each pair's count against its binomial law, with the level shared among the pairs."""
+    pairs = np.triu_indices(len(chances), 1)
+    counts = sum(graph.dense() for graph in graphs)[pairs]
+    law = scipy.stats.binom(len(graphs), chances[pairs])
+    assert np.minimum(law.cdf(counts), law.sf(counts - 1)).min() > 0.001 / len(counts)
+    assert_mean([graph.m for graph in graphs], chances[pairs].sum())
+
+
+def test_sbm_has_the_law_of_networkx():
+    sizes, matrix = [2, 2], [[0.8, 0.3], [0.3, 0.5]]
+    theirs = (nx.stochastic_block_model(sizes, matrix, seed=i, sparse=False) for i in range(1000))
+    assert_same_law(samples("sbm", 1000, sizes=sizes, probabilities=matrix), theirs)
+
+
+def test_sbm_joins_each_pair_by_its_blocks():
+    sizes, matrix = [3, 1, 5], np.array([[1, 0.1, 0], [0.1, 0.4, 0.7], [0, 0.7, 0.25]])
+    block = np.arange(3).repeat(sizes)
+    graphs = samples("sbm", 500, sizes=sizes, probabilities=matrix)
+    assert_pairs_joined_with(matrix[np.ix_(block, block)], graphs)
+
+
+def test_planted_shares_its_edges_as_mixing_says():
+    block = np.arange(3).repeat([4, 4, 3])
+    chances = np.where(block[:, None] == block, 0.75 * 16.5 / 15, 0.25 * 16.5 / 40)
+    assert_pairs_joined_with(chances, samples("planted", 500, n=11, k=3, blocks=3, mixing=0.25))
+
+
+@pytest.mark.parametrize(("k", "dimensions"), [(6, 1), (6, 2), (55, 2), (45, 3), (6, 10)])
+def test_geometric_has_mean_degree_k_even_where_balls_overlap(k, dimensions):
+    graphs = samples("geometric", 100, n=60, k=k, dimensions=dimensions)
+    assert_mean([graph.degrees.mean() for graph in graphs], k)
+
+
+def test_geometric_has_the_radius_and_clustering_of_disks():
+    segments = 4 * (0.36 * np.arccos(0.5 / 0.6) - 0.5 * np.sqrt(0.36 - 0.25))
+    assert geometric.radius_for(0.36 * np.pi - segments, 2) == pytest.approx(0.6, rel=1e-3)
+    graphs = samples("geometric", 200, n=100, k=12, dimensions=2)
+    clustering = [graph.to_igraph().transitivity_local_undirected(0) for graph in graphs]
+    assert_mean(clustering, 1 - 3 * np.sqrt(3) / (4 * np.pi))
+
+
+@pytest.mark.parametrize("temperature", [0.2, 0.8])
+def test_hyperbolic_joins_each_pair_by_its_distance(temperature):
+    rng, radius = np.random.default_rng(0), 9
+    angles, radii = rng.uniform(0, 2 * np.pi, 40), radius - rng.exponential(1.5, 40)
+    apart = np.pi - np.abs(np.pi - np.abs(angles[:, None] - angles)) + np.eye(40)
+    distances = radii[:, None] + radii + 2 * np.log(apart / 2)
+    graphs = [hyperbolic.join(rng, angles, radius - radii, radius, temperature) for _ in range(400)]
+    assert_pairs_joined_with(scipy.special.expit((radius - distances) / (2 * temperature)), graphs)
+    cold = hyperbolic.join(rng, angles, radius - radii, radius, 0)
+    assert (np.triu(cold.dense(), 1) == np.triu(distances < radius, 1)).all()
+
+
+@pytest.mark.parametrize(
+    ("k", "gamma", "temperature"),
+    [(6, 2, 0), (6, 2.2, 0.95), (6, 3, 0.01), (6, 3, 0.1), (1, 20, 0.5), (49, 3, 0.5)],
+)
+def test_hyperbolic_has_mean_degree_k(k, gamma, temperature):
+    graphs = samples("hyperbolic", 120, n=100, k=k, gamma=gamma, temperature=temperature)
+    assert_mean([graph.degrees.mean() for graph in graphs], k)
+
+
+def test_hyperbolic_degrees_have_exponent_gamma():
+    degrees = ns.sample("hyperbolic", n=30_000, k=10, gamma=2.5, temperature=0.4).degrees
+    tail = degrees[degrees >= 40]
+    assert 1 + 1 / np.log(tail / 39.5).mean() == pytest.approx(2.5, abs=0.2)
+
+
+@pytest.mark.parametrize(("n", "m", "triads"), [(6, 2, 0.6), (6, 3, 0.5)])
+def test_holme_kim_has_the_law_of_networkx(n, m, triads):
+    theirs = (nx.powerlaw_cluster_graph(n, m, triads, seed=i) for i in range(1500))
+    assert_same_law(samples("holme-kim", 1500, n=n, m=m, triads=triads), theirs)
+
+
+@pytest.mark.parametrize("keep", [0.1, 0.6])
+def test_duplication_has_the_law_of_networkx(keep):
+    theirs = (nx.duplication_divergence_graph(5, keep, seed=i) for i in range(1500))
+    assert_same_law(samples("duplication", 1500, n=5, keep=keep), theirs)
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters", "generator"),
+    [
+        ("holme-kim", {"n": 100, "m": 4, "triads": 0.7}, nx.powerlaw_cluster_graph),
+        ("duplication", {"n": 100, "keep": 0.45}, nx.duplication_divergence_graph),
+    ],
+)
+def test_grown_graphs_are_like_those_of_networkx(name, parameters, generator):
+    theirs = [ns.as_graph(generator(*parameters.values(), seed=i)) for i in range(100)]
+    ours = samples(name, 100, **parameters)
+    for statistic in (lambda graph: graph.m, lambda graph: graph.degrees.max(), transitivity):
+        test = scipy.stats.mannwhitneyu([*map(statistic, ours)], [*map(statistic, theirs)])
+        assert not test.pvalue < 0.001  # it has none where all values tie
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        ("sbm sizes=[2,3] probabilities=[[1,0],[0]]", "2 × 2 matrix"),
+        ("sbm sizes=[2,3] probabilities=[[1,0],[0.5,1]]", "symmetric"),
+        ("sbm sizes=[1] probabilities=[[1]]", "add up to"),
+        ("planted n=10 k=5 blocks=5 mixing=0.1", "within blocks"),
+        ("planted n=10 k=2 blocks=1 mixing=0.1", "between blocks"),
+        ("geometric n=10 k=10 dimensions=2", "at most n - 1"),
+        ("hyperbolic n=10 k=2 gamma=3 temperature=1", "less than 1"),
+        ("holme-kim n=3 m=3 triads=0", "less than n"),
+        ("duplication n=1000000 keep=0.9", "the limit is"),
+    ],
+)
+def test_parameters_that_do_not_go_together_are_refused(model, message):
+    name, *words = model.split()
+    with pytest.raises(ns.InputError, match=message):
+        ns.sample(name, **ns.parse_parameters(words))
