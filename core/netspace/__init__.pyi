@@ -14,6 +14,7 @@ from .api.models import parse_parameters as parse_parameters
 from .api.models import sample as sample
 from .api.null import against_null as against_null
 from .api.pairwise import pairwise as pairwise
+from .api.plugins import find_plugin as find_plugin
 from .api.plugins import list_plugins as list_plugins
 from .api.plugins import new_plugin as new_plugin
 from .api.plugins import show_plugin as show_plugin
@@ -36,7 +37,9 @@ from .common.notation import redact as redact
 from .common.outcomes import Estimate as Estimate
 from .common.output import check_output as check_output
 from .common.output import save_table as save_table
+from .engine.backends import ExecutorLike as ExecutorLike
 from .engine.runner import Runner as Runner
+from .engine.runner import StoreLike as StoreLike
 from .graph.convert import from_matrix as from_matrix
 from .graph.dataset import GraphSet as GraphSet
 from .graph.graph import Graph as Graph
@@ -67,6 +70,8 @@ from .plugins.parts import ensemble as ensemble
 from .plugins.parts import metric as metric
 from .plugins.readers import Reader as Reader
 from .plugins.readers import ReadOptions as ReadOptions
+from .plugins.selection import DistanceLike as DistanceLike
+from .plugins.selection import Distances as Distances
 from .plugins.selection import resolve_distances as resolve_distances
 from .stats.periods import Periodicity as Periodicity
 from .stats.periods import find_period as find_period

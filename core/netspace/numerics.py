@@ -37,10 +37,12 @@ __all__ = [
     "onion_layers",
     "positive_definite_inverse",
     "random_bytes",
+    "random_places",
     "ranges",
     "spectral_estimate",
     "strengths_of",
     "uniform_graph",
+    "uniform_stream",
 ]  # fmt: skip
 
 End = Literal["smallest", "largest"]
@@ -135,6 +137,30 @@ def uniform_graph(rng: np.random.Generator, n: int, m: int) -> Graph:
     firsts = nodes * (2 * n - nodes - 1) // 2  # the rank of each node's first pair i < j
     rows = nodes.repeat(np.diff(ranks.searchsorted(firsts), append=m))
     return Graph(nodes, rows * n + (ranks - firsts[rows] + rows + 1))
+
+
+def uniform_stream(rng: np.random.Generator) -> Iterator[float]:
+    """Endless uniform numbers from [0, 1), for a loop that needs them one at a time."""
+    while True:
+        yield from rng.random(1024).tolist()
+
+
+def random_places(rng: np.random.Generator, lengths: Ints, chances: Floats) -> tuple[Ints, Ints]:
+    """Choose each place in some runs independently, with its run's chance.
+
+    Returns the run of each chosen place and its offset in that run. The work grows with the runs
+    and the places chosen, and not with the lengths.
+    """
+    starts = lengths.cumsum() - lengths
+    likely = chances > 0.5
+    tried = ranges(starts[likely], lengths[likely])
+    passed = tried[rng.random(len(tried)) < chances[likely].repeat(lengths[likely])]
+    # A Poisson number of uniform throws, at this rate, hits each place with its chance.
+    throws = rng.poisson(-np.log1p(-np.where(likely, 0, chances)) * lengths)
+    hit = starts.repeat(throws) + rng.integers(lengths.repeat(throws))
+    places = distinct(np.concatenate([passed, hit]))
+    runs = starts.searchsorted(places, side="right") - 1
+    return runs, places - starts[runs]
 
 
 def extremes(ascending: Array, k: int | None, which: End) -> Array:

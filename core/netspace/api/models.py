@@ -1,5 +1,6 @@
 """Ensembles as rivals of real graphs: how they are written, fitted, sampled and labelled."""
 
+import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -85,8 +86,9 @@ def parse_parameters(words: Iterable[str]) -> dict[str, str]:
 
 
 def words_of(text: str) -> list[str]:
+    lists_closed_up = re.sub(r"=\[[^=]*\]", lambda found: "".join(found[0].split()), text)
     try:
-        words = shlex.split(text)
+        words = shlex.split(lists_closed_up)
     except ValueError:
         raise InputError(f"{text!r} has a quote that is not closed") from None
     require(words, "an ensemble's name is missing")

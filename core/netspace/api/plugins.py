@@ -30,6 +30,30 @@ def doc_of(registry: Registry, part: Any) -> str:
     return inspect.cleandoc(part.doc or "")
 
 
+def find_plugin(kind: Kind, name: str) -> Any:
+    """Look up a registered plugin.
+
+    Parameters
+    ----------
+    kind : {"ensemble", "descriptor", "metric", "distance", "reader"}
+        What to look for.
+    name : str
+        Its name or label, in any case.
+
+    Returns
+    -------
+    Ensemble, Descriptor, Metric, Distance or Reader
+
+    Examples
+    --------
+    >>> list(find_plugin("ensemble", "ws").options)
+    ['n', 'k', 'p']
+    """
+    if kind not in KINDS:
+        raise unknown("kind of plugin", kind, KINDS)
+    return current_registry().choose(kind, name)
+
+
 def list_plugins() -> dict[str, list[dict[str, str]]]:
     """A row for each part, by kind."""
     registry = current_registry()

@@ -1,5 +1,6 @@
 """How values are written: `0.1`, `0.1,0.2`, `lin:0:1:11`, `log:1e-4:1:9`, `name:option=value`."""
 
+import ast
 import math
 import re
 from collections.abc import Iterable, Sequence
@@ -19,9 +20,29 @@ def rounded(number: float) -> float:
 
 def spell(value: Any) -> str:
     """A value as it would be typed on the command line."""
+    if isinstance(value, list):
+        return f"[{','.join(map(spell, value))}]"
     if isinstance(value, float):
         return f"{value:.12g}"
     return str(value).lower() if value is None or isinstance(value, bool) else str(value)
+
+
+def as_lists(given: Any) -> Any:
+    """Sequences, arrays and texts such as `[20, 30]` as plain lists. Other values stay."""
+    if isinstance(given, str):
+        try:
+            written = ast.literal_eval(given.strip())
+        except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+            return given
+        return as_lists(written) if isinstance(written, list | tuple) else given
+    if hasattr(given, "__array__"):
+        return np.asarray(given).tolist()
+    return [as_lists(entry) for entry in given] if isinstance(given, Sequence) else given
+
+
+def depth_of(value: Any) -> int:
+    """0 for a single value, 1 for a list, 2 for a list of lists, and so on."""
+    return 1 + max(map(depth_of, value), default=0) if isinstance(value, list) else 0
 
 
 def split_names(text: str) -> list[str]:
@@ -32,7 +53,8 @@ def split_names(text: str) -> list[str]:
 def split_options(text: str) -> tuple[str, dict[str, str]]:
     """`quantum:beta=0.5,q=2` as its name and its options."""
     name, _, rest = text.partition(":")
-    return name.strip(), assignments(item for item in rest.split(",") if item.strip())
+    items = re.split(r",(?![^=]*\])", rest)  # at commas that are not inside a list
+    return name.strip(), assignments(item for item in items if item.strip())
 
 
 def assignments(items: Iterable[str]) -> dict[str, str]:
@@ -46,14 +68,18 @@ def assignments(items: Iterable[str]) -> dict[str, str]:
     return found
 
 
-def spread(given: Any, *, whole: bool = False) -> list[Any]:
+def spread(given: Any, *, whole: bool = False, depth: int = 0) -> list[Any]:
     """The values that a single value, a list or a range stands for.
 
-    A range of `whole` numbers is rounded.
+    A range of `whole` numbers is rounded. Where one value is itself a list, of this `depth`, only
+    a deeper list stands for several.
 
     >>> spread("log:10:1000:5", whole=True)
     [10, 32, 100, 316, 1000]
     """
+    if depth:
+        lists = as_lists(given)
+        return lists if depth_of(lists) > depth else [lists]
     if not isinstance(given, str):
         return list(given) if isinstance(given, Iterable) else [given]
     if not given.lower().startswith(("lin:", "log:")):

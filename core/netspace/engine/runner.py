@@ -8,7 +8,7 @@ import operator
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
@@ -107,6 +107,28 @@ class Runner:
             self.pool.close(interrupted=error is not None)
         if error is None and self._storages:
             self._report()
+
+    @staticmethod
+    @shared_parameters
+    def join(
+        db: StoreLike | None = None,
+        jobs: int | None = None,
+        executor: ExecutorLike | None = None,
+        progress: bool = False,
+    ) -> AbstractContextManager[Runner]:
+        """Choose a runner as netspace's own functions do, for a function built on them.
+
+        Parameters
+        ----------
+        $db $jobs $executor $progress
+
+        Returns
+        -------
+        context manager
+            It gives the enclosing runner, or a new one if there is none or if `db`, `jobs` or
+            `executor` is given.
+        """
+        return running("", db, jobs, executor, progress)
 
     @property
     def storage(self) -> RunStorage | None:

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from netspace.common.docstrings import shared_parameters
 from netspace.common.errors import InputError, require
 from netspace.common.keys import key_of
-from netspace.common.notation import split_names, split_options
+from netspace.common.notation import as_lists, spell, split_names, split_options
 from netspace.graph.graph import Graph
 from netspace.plugins.binding import BoundDistance, bind_distance, descriptor_chain, look_up
 from netspace.plugins.kinds import ALIGNED_KINDS
@@ -117,18 +117,23 @@ def _bind(
         given = _combination(registry, name) if "/" in name else registry.choose("distance", name)
     elif not isinstance(given, Distance):
         given = _from_function(given)
-    hashable = tuple(sorted((name, str(value)) for name, value in options.items()))
-    return _bind_cached(registry, given, hashable, approximate)
+    # With its type, since a cache takes 1, 1.0 and True for one value.
+    typed = ((name, type(value).__name__, _hashable(value)) for name, value in options.items())
+    return _bind_cached(registry, given, tuple(sorted(typed)), approximate)
+
+
+def _hashable(value: Any) -> Any:
+    return value if isinstance(value, int | float | str) else spell(as_lists(value))
 
 
 @lru_cache(maxsize=512)
 def _bind_cached(
     registry: Registry,
     distance: Distance,
-    given: tuple[tuple[str, str], ...],
+    given: tuple[tuple[str, str, Any], ...],
     prefer_approximation: bool,
 ) -> BoundDistance:
-    options = dict(given)
+    options = {name: value for name, _, value in given}
     by_default = prefer_approximation and distance.approximation is not None
     if _APPROXIMATE.coerce(options.pop("approximate", by_default)):
         return _bind_approximation(registry, distance, options)

@@ -7,7 +7,15 @@ import numpy as np
 import sqlalchemy as sa
 
 from netspace.common.errors import InputError, unknown
-from netspace.common.notation import rounded, spell, split_names, split_options, spread
+from netspace.common.notation import (
+    as_lists,
+    depth_of,
+    rounded,
+    spell,
+    split_names,
+    split_options,
+    spread,
+)
 from netspace.store import schema
 from netspace.store.database import Database
 from netspace.store.results import Group, Selection, StoredSeries
@@ -98,7 +106,9 @@ def matches(value: Any, wanted: Any) -> bool:
     if isinstance(wanted, str) and ".." in wanted:
         wanted = slice(*(end or None for end in wanted.split("..", 1)))
     if not isinstance(value, int | float) or isinstance(value, bool):
-        return spell(value).lower() in (spell(item).lower() for item in spread(wanted))
+        value = as_lists(value)
+        items = spread(wanted, depth=depth_of(value))
+        return spell(value).lower() in (spell(item).lower() for item in items)
     if isinstance(wanted, slice):
         low, high = (value if end is None else number(end) for end in (wanted.start, wanted.stop))
         return low <= value <= high
