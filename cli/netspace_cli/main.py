@@ -1,21 +1,55 @@
-"""The entry point: the list of commands, and how errors become one line and an exit status."""
+"""The entry point: what surrounds every command, and how errors become a line and a status."""
 
 import gc
-import io
 import logging
+import pkgutil
 import sys
+import traceback
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import netspace as ns
-from netspace_cli.printing import notice
+from netspace_cli import commands, options
+from netspace_cli.flags import use_flags_of
+from netspace_cli.help import HelpfulCommand, HelpfulGroup
+from netspace_cli.printing import data_only, debug_notice, notice, reserve_standard_output
 
-_COMMANDS = "sweep results plot graphs compare matrix temporal between scorecard reproduce"
-_GROUPS = "plugins db"
+log = logging.getLogger("netspace")
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+class Command(HelpfulCommand):
+    """What every command gets: guarded files, a clean standard output and advice as flags."""
+
+    def invoke(self, context: Any) -> Any:
+        use_flags_of(self.params)
+        outputs, inputs, stores = options.files_named(self.params, context.params)
+        try:
+            with (
+                ns.guard_outputs(outputs, inputs, stores, streams=(sys.stdout, sys.stderr)),
+                data_only(),
+            ):
+                return super().invoke(context)
+        except KeyboardInterrupt:
+            _say_interrupted(context.params)
+            raise
+
+
+def _say_interrupted(given: dict[str, Any]) -> None:
+    log.debug("interrupted here:", exc_info=True)
+    computes = "jobs" in given and not given.get("dry_run")
+    if computes and given.get("db"):
+        notice("interrupted: what was stored is kept, and the same command resumes")
+    elif computes and "db" in given:
+        notice("interrupted: nothing was kept; --db FILE keeps finished work")
+    else:
+        notice("interrupted")
+
+
+app = typer.Typer(
+    cls=HelpfulGroup, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+)
 
 
 @app.callback(invoke_without_command=True)
@@ -23,7 +57,10 @@ def _netspace(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
 ) -> None:
-    """Compare networks, and benchmark graph distances on random-graph ensembles."""
+    """Compare networks, and benchmark graph distances on random-graph ensembles.
+
+    For example: netspace compare a.gml b.csv
+    """
     if version:
         from importlib.metadata import version as version_of
 
@@ -33,50 +70,62 @@ def _netspace(
         print(context.get_help())
 
 
-for _name in _COMMANDS.split():
-    app.command()(getattr(import_module(f"netspace_cli.commands.{_name}"), _name))
-for _name in _GROUPS.split():
-    app.add_typer(import_module(f"netspace_cli.commands.{_name}").app, name=_name)
+def _add_commands() -> None:
+    """A module in `commands` offers the function of its own name, or a group called `app`."""
+    for _, name, _ in pkgutil.iter_modules(commands.__path__):
+        module = import_module(f"{commands.__name__}.{name}")
+        if hasattr(module, "app"):
+            for command in module.app.registered_commands:
+                command.cls = Command
+            app.add_typer(module.app, name=name, cls=HelpfulGroup)
+        elif hasattr(module, name):
+            app.command(name, cls=Command)(getattr(module, name))
+
+
+_add_commands()
 
 
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        notice(record.getMessage())
+        if record.levelno <= logging.DEBUG:
+            debug_notice(self.format(record))
+        else:
+            notice(record.getMessage())
 
 
 def run(arguments: list[str] | None = None) -> int:
     """Run a command line. The status is 0, 1 for failures, 2 for bad input or 130 for Ctrl-C."""
-    log, handler = logging.getLogger("netspace"), _Notices()
-    log.setLevel(logging.INFO)
+    arguments, debug = _without_debug(sys.argv[1:] if arguments is None else arguments)
+    handler = _Notices()
+    log.setLevel(logging.DEBUG if debug else logging.INFO)
     log.addHandler(handler)
     try:
-        status = app(arguments, prog_name="netspace", standalone_mode=False) or 0
+        return app(arguments, prog_name="netspace", standalone_mode=False) or 0
     except (KeyboardInterrupt, typer.Abort):
-        status = 130
-    except typer.TyperException as error:
-        status = _refuse(getattr(error, "format_message", error.__str__)(), 2)
-    except ns.NetspaceError as error:
-        bad_input = isinstance(error, ns.InputError | ns.Undefined | ns.TooLarge)
-        status = _refuse(str(error), 2 if bad_input else 1)
-    except OSError as error:
-        status = _refuse(str(error), 1)
+        return 130
+    except (typer.TyperException, ns.NetspaceError, OSError) as error:
+        if debug:
+            debug_notice(traceback.format_exc())
+        message = getattr(error, "format_message", error.__str__)()
+        notice(f"error: {' '.join(message.split())}")
+        bad_input = typer.TyperException, ns.InputError, ns.Undefined, ns.TooLarge
+        return 2 if isinstance(error, bad_input) else 1
     finally:
         log.removeHandler(handler)
-    if status == 130:
-        notice("interrupted: what was stored is kept, and the same command resumes")
-    return status
+        log.setLevel(logging.INFO)
 
 
-def _refuse(message: str, status: int) -> int:
-    notice(f"error: {' '.join(message.split())}")
-    return status
+def _without_debug(arguments: list[str]) -> tuple[list[str], bool]:
+    """`--debug` is taken out before parsing, so that it may stand before or after any command."""
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    others = [word for word in arguments[:end] if word != "--debug"]
+    return [*others, *arguments[end:]], len(others) < end
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a console's own encoding may lack a node's name
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     logging.getLogger("distributed.client").disabled = True  # it logs tracebacks of what it raises
     gc.set_threshold(10_000)  # by default, imports set off full collections that find nothing
-    status = run()
+    with reserve_standard_output():
+        status = run()
     gc.freeze()  # and so does the exit
     sys.exit(status)

@@ -3,8 +3,8 @@
 import functools
 import inspect
 import os
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, is_dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -13,11 +13,16 @@ from typer import Argument, Option
 import netspace as ns
 from netspace_cli.printing import Format
 
-STORE_VARIABLE, DEFAULT_STORE = "NETSPACE_DB", "netspace.db"
-
+DEFAULT_STORE = "netspace.db"
+STORE_VARIABLE = "NETSPACE_DB"
 PLUGINS_VARIABLE = "NETSPACE_PLUGINS"
 
 T = TypeVar("T")
+
+OUTPUT = "Output"
+"""The heading in `--help` of the options that name a file to write."""
+_OUTPUT_FLAGS = {"--output", "--plot", "--html", "--copy"}
+"""These name something to write in any command. Other outputs are made with `file_option`."""
 
 
 def _figure(path: Path | None) -> Path | None:
@@ -51,11 +56,42 @@ def _store(default: str) -> Any:
 
 
 def figure_option(*names: str) -> Any:
-    return Option(*names, metavar="FILE", help="Draw a .png, .svg or .pdf.", callback=_figure)
+    """An option that names a figure to draw."""
+    text = "Draw a .png, .svg or .pdf."
+    return Option(*names, metavar="FILE", help=text, callback=_figure, rich_help_panel=OUTPUT)
 
 
 def file_option(name: str, text: str) -> Any:
-    return Option(name, metavar="FILE", help=text, callback=_writable)
+    """An option that names a file to write."""
+    return Option(name, metavar="FILE", help=text, callback=_writable, rich_help_panel=OUTPUT)
+
+
+def is_output(parameter: Any) -> bool:
+    """Whether a command's parameter names something to write."""
+    return parameter.rich_help_panel == OUTPUT or not _OUTPUT_FLAGS.isdisjoint(parameter.opts)
+
+
+def files_named(
+    parameters: Iterable[Any], given: Mapping[str, Any]
+) -> tuple[list[Path], list[Path], list[str]]:
+    """The outputs, inputs and stores of a command line.
+
+    Every value that is not an output may be an input, so a command need not declare those.
+    """
+    outputs: list[Path] = []
+    inputs = [Path(file) for file in os.environ.get(PLUGINS_VARIABLE, "").split(os.pathsep) if file]
+    for parameter in parameters:
+        value = given.get(parameter.name)
+        values = value if isinstance(value, list | tuple) else [value]
+        paths = [Path(item) for item in values if item and isinstance(item, str | Path)]
+        if is_output(parameter):
+            outputs += paths
+        elif parameter.param_type_name == "argument":
+            inputs += paths
+        else:  # a folder may well be named after an option's value, as in -d portrait
+            inputs += filter(os.path.isfile, paths)
+    stores = [store for store in (given.get("db"), os.environ.get(STORE_VARIABLE)) if store]
+    return outputs, inputs, stores
 
 
 Db = Annotated[str, _store(DEFAULT_STORE)]
@@ -124,26 +160,31 @@ class Running:
 
 def with_groups(command: Callable[..., T]) -> Callable[..., T]:
     """Spread each argument that is a dataclass, such as `Reading`, into that class's options."""
-    own = inspect.signature(command).parameters
-    groups: dict[str, Any] = {
-        name: (it.annotation, inspect.signature(it.annotation).parameters)
-        for name, it in own.items()
-        if hasattr(it.annotation, "__dataclass_fields__")
-    }
+    parameters: list[inspect.Parameter] = []
+    groups: dict[str, Any] = {}
+    for name, parameter in inspect.signature(command).parameters.items():
+        if is_dataclass(parameter.annotation):
+            groups[name] = parameter.annotation
+        else:
+            parameters.append(parameter)
+    fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
+    for name in groups:
+        parameters += fields[name].values()
 
     @functools.wraps(command)
     def spread(**given: Any) -> T:
         gathered = {
-            name: group(**{field: given.pop(field) for field in fields})
-            for name, (group, fields) in groups.items()
+            name: group(**{field: given.pop(field) for field in fields[name]})
+            for name, group in groups.items()
         }
         return command(**given, **gathered)
 
-    flat = [it for name, it in own.items() if name not in groups]
-    flat += [it for _, fields in groups.values() for it in fields.values()]
-    spread.__annotations__ = {it.name: it.annotation for it in flat}
-    keywords = [it.replace(kind=it.KEYWORD_ONLY) for it in flat]
-    spread.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
+    spread.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    keywords = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]
+    vars(spread).update(
+        __signature__=inspect.Signature(keywords),
+        group_of={field: groups[name].__name__ for name in groups for field in fields[name]},
+    )
     return spread
 
 

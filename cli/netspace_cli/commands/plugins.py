@@ -9,24 +9,28 @@ from typer import Argument, Option
 
 import netspace as ns
 from netspace_cli import options
-from netspace_cli.printing import notice, print_rows, print_table
+from netspace_cli.printing import notice, print_page, print_rows, print_table, print_text
 
 app = typer.Typer(help="See, write and check plugins.", rich_markup_mode=None)
 
 
 @app.command("list")
 def list_(plugin: options.Plugins = None, format: options.Output = "table") -> None:
-    """List the ensembles, distances, descriptors, metrics and readers."""
+    """List the ensembles, distances, descriptors, metrics and readers.
+
+    For example: netspace plugins list
+    """
     sections = ns.list_plugins()
     if format == "table":
         for i, (kind, rows) in enumerate(sections.items()):
-            print(end="\n" * bool(i))
+            if i:
+                print_text()
             names = [kind, *list(rows[0])[1:]] if rows else [kind]
             print_rows([name.upper() for name in names], [list(row.values()) for row in rows])
     else:
         records = [{"plugin": kind, **row} for kind, rows in sections.items() for row in rows]
         if format == "json":
-            print(json.dumps(records, indent=1))
+            print_text(json.dumps(records, indent=1))
         else:
             import pandas as pd
 
@@ -37,8 +41,11 @@ def list_(plugin: options.Plugins = None, format: options.Output = "table") -> N
 def show(
     name: Annotated[str, Argument(help="A name or a label.")], plugin: options.Plugins = None
 ) -> None:
-    """Show a plugin's definition, options and limits."""
-    print(ns.show_plugin(name))
+    """Show a plugin's definition, options and limits.
+
+    For example: netspace plugins show POR
+    """
+    print_page(ns.show_plugin(name))
 
 
 @app.command()
@@ -46,7 +53,10 @@ def new(
     name: Annotated[str, Argument(help="The name of the folder and of what it offers.")],
     kind: Annotated[Literal["distance", "ensemble"], Option(help="What it offers.")] = "distance",
 ) -> None:
-    """Write an installable plugin package, with its tests."""
+    """Write an installable plugin package, with its tests.
+
+    For example: netspace plugins new triangles
+    """
     folder = ns.new_plugin(name, kind, Path())
     notice(f"wrote {folder}/. Next: pip install -e ./{folder} && netspace plugins check {name}")
 
@@ -60,13 +70,16 @@ def check(
     ] = None,
     plugin: options.Plugins = None,
 ) -> int:
-    """Run the conformance kit on a distance or an ensemble."""
+    """Run the conformance kit on a distance or an ensemble.
+
+    For example: netspace plugins check mine --plugin mine.py
+    """
     from netspace.testing import run_checks
 
     _, given = options.ensemble_and_parameters([name, *(parameters or [])])
     verdicts = run_checks(name, **given)
-    print_rows(["check", "result"], [(it.check, it.result) for it in verdicts])
+    print_rows(["check", "result"], [(verdict.check, verdict.result) for verdict in verdicts])
     for verdict in verdicts:
         if verdict.evidence:
-            print(f"\n{verdict.check} failed for {name}:\n{verdict.evidence}")
+            print_text(f"\n{verdict.check} failed for {name}:\n{verdict.evidence}")
     return int(any(verdict.evidence for verdict in verdicts))

@@ -1,12 +1,15 @@
 """`netspace sweep`"""
 
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
 import netspace as ns
 from netspace_cli import options
 from netspace_cli.printing import duration_text, notice, print_table, size_text
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @options.with_groups
@@ -71,7 +74,8 @@ def sweep(
     return int(summary["failed"].any())
 
 
-def say_cost(costs: Any, scope: str = "") -> None:
+def say_cost(costs: "pd.DataFrame", scope: str = "") -> None:
+    """Sum up a table of estimates in one notice."""
     stored, missing, seconds, size = costs[["stored", "missing", "seconds", "bytes"]].sum()
     notice(
         f"{stored:,.0f} results are stored and {missing:,.0f} are missing{scope}: "

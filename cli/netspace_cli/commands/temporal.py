@@ -42,7 +42,10 @@ def temporal(
     reading: ContactReading,
     running: options.Running,
 ) -> int:
-    """Cut contacts into snapshots, and test them for a period."""
+    """Cut contacts into snapshots, and test them for a period.
+
+    For example: netspace temporal contacts.dat --window 1h --plot period.png
+    """
     chosen = only_one(running.distances(distance or DEFAULT_DISTANCE, approximate))
     contacts = ns.read_contacts(paths, **asdict(reading))
     with running.runner(db):
