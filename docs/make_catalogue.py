@@ -20,13 +20,15 @@ first 20 distances are its Table I.
 
 
 def _section(registry, heading, part, facts):
-    paragraphs = [it for it in doc_of(registry, part).split("\n\n") if not it.startswith(">>>")]
+    paragraphs = [
+        text for text in doc_of(registry, part).split("\n\n") if not text.startswith(">>>")
+    ]
     lines = [f"- {name}: {', '.join(values)}" for name, values in facts.items() if values]
     return "\n\n".join([f"### {heading}", *paragraphs, "\n".join(lines)]) + "\n"
 
 
 def _options(options):
-    return ["`{}` {}".format(*option_text(it).split(" ", 1)) for it in options.values()]
+    return ["`{}` {}".format(*option_text(option).split(" ", 1)) for option in options.values()]
 
 
 def catalogue():
@@ -36,14 +38,14 @@ def catalogue():
         for kind in ("distance", "ensemble")
     )
     sections = [INTRODUCTION, "## Distances\n"]
-    for it in distances:
-        facts = {"Traits": traits(it), "Options": _options(resolve_distance(it).declared)}
-        sections.append(_section(registry, f"{it.label}: `{it.name}`", it, facts))
+    for distance in distances:
+        options = _options(resolve_distance(distance).declared)
+        facts = {"Traits": traits(distance), "Options": options}
+        sections.append(_section(registry, f"{distance.label}: `{distance.name}`", distance, facts))
     sections.append("## Ensembles\n")
-    for it in ensembles:
-        sections.append(
-            _section(registry, f"`{it.name}`", it, {"Parameters": _options(it.options)})
-        )
+    for ensemble in ensembles:
+        facts = {"Parameters": _options(ensemble.options)}
+        sections.append(_section(registry, f"`{ensemble.name}`", ensemble, facts))
     return "\n".join(sections)
 
 

@@ -1,11 +1,16 @@
 import io
 import os
+import pty
+import termios
+import threading
+from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
+from rich.cells import cell_len
 
 from netspace_cli.main import run
 from postgres_server import programs, running_server
@@ -65,6 +70,35 @@ def cli(capsys):
         capsys.readouterr()
         status = run([*line.split(), *map(os.fspath, more)])
         return Ran(status, *capsys.readouterr())
+
+    return invoke
+
+
+@pytest.fixture
+def terminal(monkeypatch):
+    """Run a command line in this process with a real terminal as its output, and give its lines."""
+    monkeypatch.delenv("COLUMNS", raising=False)
+
+    def invoke(line, *more, width=80):
+        screen, device = pty.openpty()
+        termios.tcsetwinsize(device, (40, width))
+        shown = bytearray()
+
+        def watch():
+            with suppress(OSError):  # Linux ends a terminal's output with an error
+                while chunk := os.read(screen, 1 << 16):
+                    shown.extend(chunk)
+
+        watcher = threading.Thread(target=watch)
+        watcher.start()
+        with os.fdopen(device, "w", encoding="utf-8") as stream, redirect_stdout(stream):
+            status = run([*line.split(), *map(os.fspath, more)])
+        watcher.join()
+        os.close(screen)
+        lines = shown.decode().splitlines()
+        assert status == 0
+        assert max(map(cell_len, lines)) <= width
+        return lines
 
     return invoke
 

@@ -62,11 +62,24 @@ def test_direction_and_counts_are_kept_on_request():
     assert first(counts=True, directed=True) == [[0, 2, 0], [1, 0, 1], [0, 0, 0]]
 
 
-@pytest.mark.parametrize("window", ["1h", "60 min", "0.5h 1800s", "1 Hour", timedelta(hours=1)])
+@pytest.mark.parametrize(
+    "window",
+    [
+        "1h",
+        "60 min",
+        "0.5h 1800s",
+        "1 Hour",
+        timedelta(hours=1),
+        pd.Timedelta("1h"),
+        np.timedelta64(60, "m"),
+    ],
+)
 def test_the_period_is_stated_in_time(window):
     found = analyse(stars(range(40)), window, permutations=99)
     assert found.period == timedelta(hours=4)
     assert str(found) == "period: 4 hours (4 windows) with DJS, p = 0.01"
+    assert repr(found) == f"<TemporalAnalysis of 40 windows of 1 hour; {found}>"
+    assert repr(found.periodicity) == "<Periodicity: a period of 4 steps, p = 0.01>"
 
 
 def test_a_bare_window_is_in_the_units_of_the_times():
@@ -122,6 +135,7 @@ def test_snapshots_without_a_value_count_as_empty(caplog):
         ([(0, 1, 2)], "-1h", {}, "such as 20s"),
         ([(0, 1, 2)], "1,5h", {}, "such as 20s"),
         ([(0, 1, 2)], "1h30", {}, "such as 20s"),
+        ([(0, 1, 2)], np.timedelta64(1, "M"), {}, "months and years"),
         ([(0, 1, 2)], "1M", {}, "months and years"),
         ([(0, 1, 2)], "1 huor", {}, "unknown unit"),
         ([(0, 1, 2)], "1h", {"counts": True}, "ignores weights"),

@@ -6,8 +6,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from typer.main import get_command
 
 import netspace as ns
+from netspace_cli.flags import as_flags, use_flags_of
+from netspace_cli.main import app
 from support import finish, start
 
 SWEEP = "sweep ws n=20 k=4 p=0.1,0.5 --pairs 3 -d JAC -d portrait --jobs 0"
@@ -189,3 +192,85 @@ def test_light_commands_import_nothing_heavy(line, unneeded):
     )
     process = subprocess.Popen([sys.executable, "-c", script], stdout=-1, stderr=-1, text=True)
     assert not set(finish(process)[0].splitlines()[-1].split()) & set(unneeded.split())
+
+
+NOISY = """
+import atexit, ctypes, os, subprocess, sys
+import netspace as ns
+
+def noise(when):
+    print(when, "print")
+    print(when, "original", file=sys.__stdout__)
+    os.write(1, f"{when} descriptor\\n".encode())
+    ctypes.CDLL(None).puts(f"{when} C".encode())
+    subprocess.run(["echo", when, "child"])
+
+noise("load")
+atexit.register(noise, "exit")
+
+@ns.descriptor("size", kind="vector")
+def size(graph):
+    noise("work")
+    return [graph.m]
+
+@ns.hookimpl
+def netspace_distances():
+    return [ns.Distance("noisy", descriptor=size, metric="euclidean")]
+"""
+
+
+def test_nothing_that_a_plugin_prints_reaches_the_data():
+    Path("noisy.py").write_text(NOISY)
+    Path("a.txt").write_text("1 2\n2 3\n")
+    out, err = finish(start("compare a.txt a.txt -d noisy --plugin noisy.py -j 0 --format json"))
+    assert [row["value"] for row in json.loads(out)] == [0]
+    for when in ("load", "work", "exit"):
+        for how in ("print", "original", "descriptor", "C", "child"):
+            assert f"{when} {how}\n" in err
+
+
+@pytest.mark.parametrize("line", ["--debug db status", "db --debug status", "db status --debug"])
+def test_debug_shows_the_traceback_of_an_error(cli, line):
+    ran = cli(line)
+    assert ran.status == 2
+    assert ran.err.startswith("Traceback (most recent call last):\n  File ")
+    assert ran.err.splitlines()[-1] == cli("db status").error
+
+
+def test_debug_records_keep_their_line_breaks(cli):
+    Path("talks.py").write_text("import logging\nlogging.getLogger('netspace').debug('a\\n  b')\n")
+    assert cli("plugins list --plugin talks.py --debug").err.startswith("a\n  b\n")
+    Path("quiet.py").write_text(Path("talks.py").read_text())
+    assert "a\n  b" not in cli("plugins list --plugin quiet.py").err
+
+
+@pytest.mark.parametrize(
+    ("line", "resumes"),
+    [
+        ("compare a.txt a.txt", False),
+        ("compare a.txt a.txt --db lab.db", True),
+        ("sweep gnp n=5 p=0.5", True),
+        ("sweep gnp n=5 p=0.5 --dry-run", False),
+        ("plugins list", False),
+    ],
+)
+def test_ctrl_c_promises_to_resume_only_with_a_store(cli, line, resumes):
+    Path("stop.py").write_text("import signal\nsignal.raise_signal(signal.SIGINT)\n")
+    ran = cli(f"{line} --plugin stop.py")
+    assert (ran.status, ran.err.count("interrupted"), "resumes" in ran.err) == (130, 1, resumes)
+
+
+@pytest.mark.parametrize(
+    ("advice", "shown"),
+    [
+        ('`nodes="union"`, `max_nodes=`', "--nodes union, --max-nodes"),
+        ("`directed=False` `header=False` `directed=True`", "--undirected --no-header --directed"),
+        ('`executor=` `format="gml"`', "--scheduler --input-format gml"),
+        ('`distances=["JAC", "POR"]` `distance=`', "-d JAC,POR -d"),
+        ('`null="ws p=0.1"`', "--null 'ws p=0.1'"),
+        ("`fit=exact` `beta=0.5` `approximate=true` `unweighted=False` `window=`", None),
+    ],
+)
+def test_only_the_commands_own_options_become_flags(advice, shown):
+    use_flags_of(get_command(app).commands["compare"].params)
+    assert as_flags(advice) == (shown or advice)

@@ -1,5 +1,7 @@
+import logging
 import xml.etree.ElementTree as ElementTree
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -125,3 +127,30 @@ def test_users_text_stays_text_and_fits(tmp_path):
 def test_what_cannot_be_drawn_is_refused(table, options, message):
     with pytest.raises(ns.InputError, match=message):
         ns.plot(table, **options)
+
+
+def test_a_figure_offers_itself_to_a_notebook():
+    image, _ = ns.plot(summary([1, 2], 1.0))._repr_png_()
+    assert image.startswith(b"\x89PNG")
+
+
+def test_a_title_names_the_file_and_never_its_hash(tmp_path):
+    ns.save_graph(nx.karate_club_graph(), tmp_path / "karate.graphml")
+    given = {"graph": tmp_path / "karate.graphml", "share": [0.1, 0.5]}
+    table = ns.sweep("rewire", **given, pairs=2, distances="JAC", jobs=0, db="lab.db")
+    assert ns.plot(table).get_suptitle() == "rewire graph=karate.graphml keep_degrees=true"
+    with ns.Store("lab.db") as store:
+        assert ns.plot(store.results()).get_suptitle() == "rewire keep_degrees=true"
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("suffix", ["png", "pdf"])
+def test_names_in_any_script_draw_without_warnings(suffix, caplog):
+    # Of the fonts that come with matplotlib only STIX has ⌖, and no font has U+10FFFF.
+    names = ["東京", "दिल्ली", "Ελλάδα ⌖", "😀\t", "\U0010ffff"]
+    matrix = pd.DataFrame(abs(np.arange(5.0) - np.arange(5.0)[:, None]), names, names)
+    figure = ns.map_networks(matrix, classes=names).plot(f"map.{suffix}")
+    ns.plot(summary([1, 2], 1.0, distance=names[2]), f"sweep.{suffix}", title=" ".join(names))
+    drawn = {label.get_text() for axes in figure.axes for label in axes.get_yticklabels()}
+    assert {"Ελλάδα ⌖", r"\U0010ffff"} <= drawn
+    assert [record for record in caplog.records if record.levelno >= logging.WARNING] == []

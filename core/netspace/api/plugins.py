@@ -31,7 +31,14 @@ def doc_of(registry: Registry, part: Any) -> str:
 
 
 def list_plugins() -> dict[str, list[dict[str, str]]]:
-    """A row for each part, by kind."""
+    """List all that the installed and loose plugins offer.
+
+    Returns
+    -------
+    dict of str to list of dict
+        For each of "ensemble", "distance", "descriptor", "metric" and "reader", a row for each
+        part, with its `name` and a few facts.
+    """
     registry = current_registry()
     return {kind: [_row(registry, kind, part) for part in registry.all(kind)] for kind in _ORDER}
 
@@ -47,18 +54,36 @@ def _row(registry: Registry, kind: Kind, part: Any) -> dict[str, str]:
 
 
 def traits(distance: Distance) -> list[str]:
-    flags = [it for it in ("aligned", "weights", "direction", "connected") if getattr(distance, it)]
-    return [distance.cost, *flags, *["approximable"] * bool(distance.approximation)]
+    """A distance's cost, and each trait that it declares."""
+    declared = {
+        "aligned": distance.aligned,
+        "weights": distance.weights,
+        "direction": distance.direction,
+        "connected": distance.connected,
+        "approximable": distance.approximation,
+    }
+    return [distance.cost, *(trait for trait, holds in declared.items() if holds)]
 
 
 def show_plugin(name: str) -> str:
-    """All that is known of each part with this name or label."""
+    """Describe a distance, an ensemble or any other part of a plugin.
+
+    Parameters
+    ----------
+    name : str
+        Its name or label.
+
+    Returns
+    -------
+    str
+        The definition, options and limits of each part that has this name.
+    """
     registry = current_registry()
     found = [(kind, registry.choose(kind, name)) for kind in _ORDER if registry.get(kind, name)]
     if not found:
         parts = [part for kind in KINDS for part in registry.all(kind)]
-        names = [it for part in parts for it in (part.name, getattr(part, "label", "")) if it]
-        raise unknown("plugin", name, names)
+        labels = [part.label for part in parts if getattr(part, "label", "")]
+        raise unknown("plugin", name, [*(part.name for part in parts), *labels])
     return "\n\n".join(_page(registry, kind, part) for kind, part in found)
 
 
@@ -70,7 +95,8 @@ def _page(registry: Registry, kind: Kind, part: Any) -> str:
     options: dict[str, Option] = getattr(part, "options", {})
     if kind == "distance":
         try:
-            facts, options = _distance_facts(bound := resolve_distance(part)), bound.declared
+            bound = resolve_distance(part)
+            facts, options = _distance_facts(bound), bound.declared
         except InputError as error:
             facts = {"broken": one_line(error)}
     elif kind == "descriptor":
@@ -82,11 +108,12 @@ def _page(registry: Registry, kind: Kind, part: Any) -> str:
         lines += ["parameters:" if kind == "ensemble" else "options:"]
         lines += [f"  {option_text(option)}" for option in options.values()]
     heading = f"{kind} {part.name}{label}{version}, from {owner.package or owner.name}"
-    body = "\n\n".join(it for it in (doc_of(registry, part), "\n".join(lines)) if it)
+    body = "\n\n".join(filter(None, [doc_of(registry, part), "\n".join(lines)]))
     return f"{heading}\n\n{textwrap.indent(body, '  ')}"
 
 
 def option_text(option: Option) -> str:
+    """An option with its default and what it takes, as in `beta=0.1 (a number, above 0)`."""
     default = "" if option.default is REQUIRED else f"={spell(option.default)}"
     return f"{option.name}{default} ({option.expected})"
 
@@ -103,12 +130,27 @@ def _distance_facts(bound: BoundDistance) -> dict[str, str]:
 
 
 def new_plugin(name: str, kind: Literal["distance", "ensemble"], parent: Path) -> Path:
-    """Write an installable package into a new folder called `name`, and return the folder."""
+    """Write an installable plugin package, with its tests.
+
+    Parameters
+    ----------
+    name : str
+        The name of the new folder, and of what the plugin offers.
+    kind : {"distance", "ensemble"}
+        What it offers.
+    parent : Path
+        Where to make the folder.
+
+    Returns
+    -------
+    Path
+        The folder.
+    """
     require(
         re.fullmatch(r"[A-Za-z]([A-Za-z0-9_-]{0,58}[A-Za-z0-9])?", name),
         f"{name!r} will not do as a name: use a letter, then letters, digits, - or _",
     )
-    taken = any(current_registry().get(it, name) for it in ("distance", "ensemble"))
+    taken = any(current_registry().get(other, name) for other in ("distance", "ensemble"))
     require(not taken and name.lower() not in ("all", "paper"), f"the name {name!r} is taken")
     folder = parent / name
     require(not folder.exists(), f"{folder} exists already")

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from netspace.common.arrays import Ints, run_starts
-from netspace.common.durations import Window, unit_seconds
+from netspace.common.durations import Window, seconds_in, unit_seconds
 from netspace.common.errors import require
 from netspace.graph.graph import Graph
 from netspace.graph.preparation import largest_component
@@ -19,6 +19,16 @@ from netspace.stats.periods import MAX_STEPS
 
 MAX_SNAPSHOTS = 20_000
 """More than two years of hours. Their matrix is 3.2 GB."""
+
+WindowLike = str | float | timedelta | np.timedelta64
+
+_TERM = re.compile(r"(\d*\.?\d+(?:e[-+]?\d+)?)\s*([a-zA-Zµ]*)\s*")
+_NO_LONGER_SECONDS = 1e11
+"""The year 5138 in seconds since 1970, and 1973 in milliseconds."""
+_SPREADSHEET_DAYS = 25_569, 62_094
+"""1970 to 2070, as spreadsheets count."""
+_TWENTY_YEARS = 7305
+_CALENDAR = "months and years vary in length: give `window=` in days, as 30d"
 
 
 def cut(contacts: Contacts, windows: Ints, *, directed: bool, counts: bool) -> dict[int, Graph]:
@@ -61,21 +71,11 @@ def as_seen_by(
 
 def sizes(graphs: dict[int, Graph], windows: Ints) -> pd.DataFrame:
     """A row for every window, the empty ones too."""
-    rows = [(it.n, it.m, np.bincount(it.components).max()) for it in graphs.values()]
+    rows = [(graph.n, graph.m, np.bincount(graph.components).max()) for graph in graphs.values()]
     table = pd.DataFrame(rows, list(graphs), ["nodes", "edges", "largest_component"])
     table = table.reindex(pd.RangeIndex(windows[-1] + 1, name="window"), fill_value=0)
     table.insert(0, "contacts", np.bincount(windows))
     return table
-
-
-WindowLike = str | float | timedelta
-
-_TERM = r"(\d*\.?\d+(?:e[-+]?\d+)?)\s*([a-zA-Zµ]*)\s*"
-_NO_LONGER_SECONDS = 1e11
-"""The year 5138 in seconds since 1970, and 1973 in milliseconds."""
-_SPREADSHEET_DAYS = 25_569, 62_094
-"""1970 to 2070, as spreadsheets count."""
-_TWENTY_YEARS = 7305
 
 
 def parse_window(given: WindowLike) -> Window:
@@ -84,25 +84,32 @@ def parse_window(given: WindowLike) -> Window:
     >>> parse_window("1h 30min")
     Window(length=5400.0, timed=True)
     """
-    if isinstance(given, timedelta):
-        window = Window(given.total_seconds(), True)
+    if isinstance(given, np.timedelta64):
+        require(np.datetime_data(given.dtype)[0] not in ("M", "Y"), _CALENDAR)
+    if isinstance(given, timedelta | np.timedelta64):
+        window = Window(seconds_in(pd.Timedelta(given)), timed=True)
     elif isinstance(given, Real):
-        window = Window(float(given), False)
+        window = Window(float(given), timed=False)
     else:
-        text = str(given).strip()
-        terms = re.findall(_TERM, text)
-        bare = len(terms) == 1 and not terms[0][1]
-        require(
-            terms and not re.sub(_TERM, "", text) and (bare or all(unit for _, unit in terms)),
-            f"`window=` is a length of time such as 20s, 15min, 1h or 7d, not {text!r}",
-        )
-        for _, unit in terms:
-            calendar = unit == "M" or unit.lower().startswith(("mo", "y"))
-            require(not calendar, "months and years vary in length: give `window=` in days, as 30d")
-        lengths = (float(count) * (unit_seconds(unit) if unit else 1) for count, unit in terms)
-        window = Window(sum(lengths), not bare)
+        window = _written_window(str(given).strip())
     require(0 < window.length < math.inf, f"`window=` must be finite and above 0, not {given}")
     return window
+
+
+def _written_window(text: str) -> Window:
+    """`pd.Timedelta` is not given the text, since it reads 1,5h as 15 hours and 1 2h as 12."""
+    terms = _TERM.findall(text)
+    units = [unit for _, unit in terms]
+    is_bare = units == [""]
+    require(
+        terms and not _TERM.sub("", text) and (is_bare or all(units)),
+        f"`window=` is a length of time such as 20s, 15min, 1h or 7d, not {text!r}",
+    )
+    if is_bare:
+        return Window(float(text), timed=False)
+    for unit in units:
+        require(unit != "M" and not unit.lower().startswith(("mo", "y")), _CALENDAR)
+    return Window(sum(float(count) * unit_seconds(unit) for count, unit in terms), timed=True)
 
 
 def fitted(window: Window, contacts: Contacts) -> Window:
@@ -113,7 +120,7 @@ def fitted(window: Window, contacts: Contacts) -> Window:
     )
     if window.timed or not contacts.unit:
         return window
-    return Window(window.length * contacts.unit, True)
+    return Window(window.length * contacts.unit, timed=True)
 
 
 def window_numbers(contacts: Contacts, window: Window) -> Ints:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import logging
+import os
+from pathlib import Path
 from typing import Any, Literal, overload
 
 import numpy as np
@@ -15,6 +17,7 @@ from netspace.common.arrays import Floats, Ints
 from netspace.common.docstrings import shared_parameters
 from netspace.common.errors import require
 from netspace.common.notation import spell
+from netspace.common.output import readable_name
 from netspace.engine.backends import ExecutorLike
 from netspace.engine.runner import REUSE_COUNTS, Runner, StoreLike, running
 from netspace.plugins.options import Option, Range
@@ -25,6 +28,7 @@ from netspace.plugins.points import (
     Series,
     choose_design,
     find_ensemble,
+    graph_parameters,
     grid,
     varying_parameters,
 )
@@ -95,7 +99,8 @@ def sweep(
     -------
     DataFrame
         A row for each point and distance, with the `mean`, `sd` and `sem` over its `pairs`. Its
-        ``attrs["reuse"]`` counts what was computed and what the store already had.
+        ``attrs["reuse"]`` counts what was computed and what the store already had, and
+        ``attrs["file_names"]`` names the file behind a parameter that is a graph.
 
     See Also
     --------
@@ -167,6 +172,11 @@ class SweepPlan:
         self.distances = resolve_distances(distances, approximate=approximate, max_nodes=max_nodes)
         self.ensemble = find_ensemble(ensemble)
         self.points = grid(self.ensemble, with_graphs_read(self.ensemble, parameters))
+        self._file_names = {
+            self.points[0].values[name]: readable_name(Path(parameters[name]).name)
+            for name in graph_parameters(self.ensemble)
+            if isinstance(parameters.get(name), str | os.PathLike)
+        }
         self.design = choose_design(design, self.ensemble)
         self.precision: float | None = _PRECISION.coerce(precision)
         self.seed: int = SEED.coerce(seed)
@@ -190,6 +200,9 @@ class SweepPlan:
         if self.precision:
             words.append(f"--precision {self.precision}")
         return command_text(" ".join(words), self.distances)
+
+    def __repr__(self) -> str:
+        return f"<SweepPlan: {self}>"
 
     @property
     def axes(self) -> list[str]:
@@ -272,6 +285,8 @@ class SweepPlan:
         summary.attrs["reuse"] = {
             count: runner.counts[count] - counts_before[count] for count in REUSE_COUNTS
         }
+        if self._file_names:
+            summary.attrs["file_names"] = self._file_names
         sampled.report_failures()
         self._report_shortfalls(summary)
         if not raw:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import logging
-from dataclasses import dataclass, field
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +22,7 @@ from netspace.api.snapshots import (
     sizes,
     window_numbers,
 )
+from netspace.common.docstrings import shared_parameters
 from netspace.common.durations import Window
 from netspace.common.errors import require
 from netspace.engine.backends import ExecutorLike
@@ -43,18 +46,31 @@ _DECIMALS = 12
 log = logging.getLogger("netspace")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class TemporalAnalysis:
-    """What `temporal` found. Printing it states the period."""
+    """What `temporal` found. Printing it states the period.
+
+    Attributes
+    ----------
+    distance : str
+        The distance's label.
+    window : Window
+        Its `length` is in seconds if it is `timed`, and otherwise in the contacts' own units.
+    windows : DataFrame
+        A row for each window: `start`, `contacts`, `nodes`, `edges` and `largest_component`.
+    snapshots : dict of int to Graph
+        By window, the graphs as the distance saw them.
+    matrix : DataFrame
+        The distances between the snapshots that have any, by window.
+    periodicity : Periodicity
+        The test, in steps of one window.
+    """
 
     distance: str
     window: Window
-    windows: pd.DataFrame = field(repr=False)
-    """A row for each window: `start`, `contacts`, `nodes`, `edges` and `largest_component`."""
-    snapshots: dict[int, Graph] = field(repr=False)
-    """By window, the graphs as the distance saw them."""
-    matrix: pd.DataFrame = field(repr=False)
-    """The distances between the snapshots that have any, by window."""
+    windows: pd.DataFrame
+    snapshots: dict[int, Graph]
+    matrix: pd.DataFrame
     periodicity: Periodicity
 
     @property
@@ -79,19 +95,36 @@ class TemporalAnalysis:
 
     @property
     def mostly_empty(self) -> bool:
+        """Whether most windows have no snapshot."""
         return 2 * len(self.matrix) < len(self.windows)
 
     def plot(self, path: Target = None) -> Figure:
-        """Sizes, distances and Z over time, saved to `path` if there is one."""
+        """Draw the sizes, the distances and Z over time.
+
+        Parameters
+        ----------
+        path : str or path, optional
+            A .png, .svg or .pdf file to save the figure to.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
         from netspace.plots.temporal import plot_temporal
 
         return plot_temporal(self, path)
 
+    def __repr__(self) -> str:
+        return (
+            f"<TemporalAnalysis of {len(self.windows):,} windows of {self.window.text()}; {self}>"
+        )
+
     def __str__(self) -> str:
         found = self.periodicity
         if found.period is None:
-            scope = ", in the snapshots' structure (empty windows are no evidence)"
-            why = found.note or f"p = {found.p_value:.3g}{scope * self.mostly_empty}"
+            why = found.note or f"p = {found.p_value:.3g}"
+            if self.mostly_empty and not found.note:
+                why += ", in the snapshots' structure (empty windows are no evidence)"
             return f"no period found with {self.distance}: {why}"
         return (
             f"period: {self.window.text(found.period)} ({found.period:,} windows) "
@@ -99,8 +132,9 @@ class TemporalAnalysis:
         )
 
 
+@shared_parameters
 def temporal(
-    contacts: Any,
+    contacts: Contacts | pd.DataFrame | str | os.PathLike[str] | Iterable[Any],
     window: WindowLike,
     distance: DistanceLike,
     *,
@@ -118,10 +152,30 @@ def temporal(
 ) -> TemporalAnalysis:
     """Cut contacts into snapshots, compare every two, and test for a period as `find_period` does.
 
-    `contacts` is what `read_contacts` takes, or what it returns. `window` is a length such as
-    "1h", or a bare number in the times' own units. Snapshots are undirected and unweighted, unless
-    they are `directed` or are weighted by the `counts` of contacts. `options` are the distance's.
+    Parameters
+    ----------
+    contacts : path, DataFrame, rows or Contacts
+        What `read_contacts` takes, or what it returns.
+    window : str, timedelta or float
+        A length such as ``"1h"`` or a `pandas.Timedelta`, or a number in the times' own units.
+    $distance
+    directed : bool, default False
+        Keep each contact's direction.
+    counts : bool, default False
+        Weight each edge by its contacts in the window.
+    neighbours : int, default 5
+        The nearest snapshots to take for each.
+    permutations : int, default 999
+        The random orders to test the period against.
+    $seed $db $jobs $executor $max_nodes $progress $options
 
+    Returns
+    -------
+    TemporalAnalysis
+        With the `period`, the tables behind it, and a `plot`.
+
+    Examples
+    --------
     >>> rows = [("hub", f"n{i}", 3600 * hour) for hour in range(48) for i in range(1 + hour % 4)]
     >>> print(temporal(rows, "1h", "degree"))
     period: 4 hours (4 windows) with DJS, p = 0.001
@@ -141,29 +195,37 @@ def temporal(
         _check_size(bound, len(contacts.labels), len(active))
     windows = sizes(active, numbers)
     windows.insert(0, "start", _starts(contacts, length, len(windows)))
-    assumed = "; times are taken as seconds (see `time_unit=`)" * (
-        length.timed and not contacts.unit
-    )
-    log.info(
-        f"windows of {length.text()}: {len(windows):,}, with contacts in {len(active):,}{assumed}"
-    )
+    summary = f"windows of {length.text()}: {len(windows):,}, with contacts in {len(active):,}"
+    if length.timed and not contacts.unit:
+        summary += "; times are taken as seconds (see `time_unit=`)"
+    log.info(summary)
 
     snapshots = as_seen_by(bound, active, contacts)
     matrix = pairwise(
-        snapshots, bound, undefined="drop", db=db, jobs=jobs, executor=executor,
+        snapshots,
+        bound,
+        undefined="drop",
+        db=db,
+        jobs=jobs,
+        executor=executor,
         progress=progress,
-    )  # fmt: skip
+    )
     if dropped := len(snapshots) - len(matrix):
         log.warning(f"windows that have no {bound.label} and count as empty: {dropped:,}")
     periodicity = find_period(
-        matrix.round(_DECIMALS), times=matrix.index, neighbours=neighbours,
-        permutations=permutations, seed=seed,
-    )  # fmt: skip
+        matrix.round(_DECIMALS),
+        times=matrix.index,
+        neighbours=neighbours,
+        permutations=permutations,
+        seed=seed,
+    )
     return TemporalAnalysis(bound.label, length, windows, snapshots, matrix, periodicity)
 
 
 def _check_size(bound: BoundDistance, nodes: int, snapshots: int) -> None:
-    size = 8 * nodes**2 * snapshots * (bound.aligned and bound.definition.cost == "cubic")
+    if not bound.aligned or bound.definition.cost != "cubic":
+        return
+    size = 8 * nodes**2 * snapshots
     require(
         size <= MAX_ALIGNED_BYTES,
         f"{bound.label} puts all {nodes:,} nodes in each of {snapshots:,} snapshots, which takes "
@@ -174,8 +236,6 @@ def _check_size(bound: BoundDistance, nodes: int, snapshots: int) -> None:
 def _starts(contacts: Contacts, window: Window, count: int) -> Any:
     """When each window begins, in the terms of the file."""
     starts = contacts.times[0] + np.arange(count) * window.length / (contacts.unit or 1)
-    return (
-        pd.to_datetime((starts * 1e6).round().astype(np.int64), unit="us")
-        if contacts.dated
-        else starts
-    )
+    if contacts.dated:
+        return pd.to_datetime((starts * 1e6).round().astype(np.int64), unit="us")
+    return starts

@@ -2,31 +2,40 @@
 
 from dataclasses import dataclass
 
+import pandas as pd
+
 from netspace.common.errors import unknown
 
 _SPELLINGS = {
-    1e-9: "ns nanosecond",
-    1e-6: "us µs microsecond",
-    1e-3: "ms millisecond",
-    1.0: "s sec second",
-    60.0: "m min minute",
-    3600.0: "h hr hour",
-    86_400.0: "d day",
-    604_800.0: "w week",
+    pd.Timedelta(nanoseconds=1): "ns nanosecond nanoseconds",
+    pd.Timedelta(microseconds=1): "us µs microsecond microseconds",
+    pd.Timedelta(milliseconds=1): "ms millisecond milliseconds",
+    pd.Timedelta(seconds=1): "s sec secs second seconds",
+    pd.Timedelta(minutes=1): "m min mins minute minutes",
+    pd.Timedelta(hours=1): "h hr hrs hour hours",
+    pd.Timedelta(days=1): "d day days",
+    pd.Timedelta(weeks=1): "w week weeks",
 }
-UNITS = {
-    spelling: seconds
-    for seconds, words in _SPELLINGS.items()
-    for word in words.split()
-    for spelling in (word, f"{word}s" if len(word) > 2 else word)
-}
+
+
+def seconds_in(length: pd.Timedelta) -> float:
+    """Unlike `total_seconds`, this keeps nanoseconds."""
+    return length / pd.Timedelta(seconds=1)
+
+
+UNITS = {word: seconds_in(unit) for unit, words in _SPELLINGS.items() for word in words.split()}
 """Seconds by unit. Months and years have no fixed length."""
 
 
 def unit_seconds(unit: str) -> float:
+    """The seconds in a unit, however it is spelled."""
     if unit.lower() not in UNITS:
         raise unknown("unit of time", unit, ["ns", "us", "ms", "s", "min", "h", "days", "weeks"])
     return UNITS[unit.lower()]
+
+
+def _counted(count: float, unit: str) -> str:
+    return f"1 {unit}" if count == 1 else f"{count:,.10g} {unit}s"
 
 
 def duration_text(seconds: float) -> str:
@@ -35,12 +44,11 @@ def duration_text(seconds: float) -> str:
     >>> duration_text(86_400), duration_text(5400), duration_text(604_800)
     ('24 hours', '90 minutes', '7 days')
     """
-    units = ["day"] * (seconds > 2 * UNITS["day"]) + ["hour", "minute"]
-    unit = next(
-        (it for it in units if round(seconds, 6) % UNITS[it] == 0 < round(seconds)), "second"
-    )
-    count = seconds / UNITS[unit]
-    return f"{count:,.10g} {unit}" + "s" * (count != 1)
+    units = ["day", "hour", "minute"] if seconds > 2 * UNITS["day"] else ["hour", "minute"]
+    for unit in units:
+        if seconds >= 1 and round(seconds, 6) % UNITS[unit] == 0:
+            return _counted(seconds / UNITS[unit], unit)
+    return _counted(seconds, "second")
 
 
 @dataclass(frozen=True)
@@ -53,8 +61,4 @@ class Window:
     def text(self, count: int = 1) -> str:
         """The length of so many windows, in words."""
         length = count * self.length
-        return (
-            duration_text(length)
-            if self.timed
-            else f"{length:,.10g} time unit" + "s" * (length != 1)
-        )
+        return duration_text(length) if self.timed else _counted(length, "time unit")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import product
 from typing import Any, Protocol
 
 import matplotlib
@@ -15,6 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
 from netspace.common.arrays import Array, Floats
+from netspace.plots.fonts import font_families
 from netspace.plots.style import COLOURS, GREY, Target, drawing, halves, heat_map, letter, plain
 
 _NAMED_UP_TO = 60
@@ -107,7 +109,7 @@ def _draw_matrix(axes: Axes, found: NetworkMap, quantity: str) -> None:
     axes.figure.colorbar(image, ax=axes, label=quantity, fraction=0.04, pad=0.02, aspect=30)
     axes.invert_yaxis()
     if count <= _NAMED_UP_TO:
-        names, size = [_name(it) for it in found.matrix.index[order]], min(7, 250 / count)
+        names, size = list(map(_name, found.matrix.index[order])), min(7, 250 / count)
         axes.set_xticks(range(count), names, rotation=90, fontsize=size)
         axes.set_yticks(range(count), names, fontsize=size)
         axes.tick_params(length=0)
@@ -120,14 +122,24 @@ def _draw_plane(axes: Axes, found: NetworkMap) -> None:
     x, y = found.coordinates["x"], found.coordinates["y"]
     for code, colour in enumerate(_palette(len(names))):
         axes.scatter(
-            x[codes == code], y[codes == code], s=np.clip(3000 / len(x), 4, 28), color=colour,
-            marker=_MARKERS[code % len(_MARKERS)], alpha=0.8, linewidths=0,
-        )  # fmt: skip
+            x[codes == code],
+            y[codes == code],
+            s=np.clip(3000 / len(x), 4, 28),
+            color=colour,
+            marker=_MARKERS[code % len(_MARKERS)],
+            alpha=0.8,
+            linewidths=0,
+        )
     if title and len(names) <= _GROUPS_IN_LEGEND:
         axes.legend(
-            axes.collections, map(_name, names), title=title, loc="upper left",
-            bbox_to_anchor=(1, 1), handletextpad=0.1, borderaxespad=0,
-        )  # fmt: skip
+            axes.collections,
+            map(_name, names),
+            title=title,
+            loc="upper left",
+            bbox_to_anchor=(1, 1),
+            handletextpad=0.1,
+            borderaxespad=0,
+        )
     axes.margins(0.12)
     axes.set_aspect("equal", adjustable="datalim")
     axes.set(xlabel="$x$", ylabel="$y$")
@@ -140,19 +152,26 @@ def _name_points(figure: Figure, axes: Axes, coordinates: pd.DataFrame) -> None:
     dots, frame = figure.dpi / 72, axes.get_window_extent()
     points = coordinates[["x", "y"]].to_numpy()
     centres = axes.transData.transform(points)
-    taken = [Bbox(np.array([it - 2.5 * dots, it + 2.5 * dots])) for it in centres]
+    taken = [Bbox(np.array([centre - 2.5 * dots, centre + 2.5 * dots])) for centre in centres]
     angles = np.radians([0, 180, 90, 270, 45, 135, 315, 225, 20, 160, 340, 200, 70, 110, 290, 250])
-    ways = np.column_stack([np.cos(angles), np.sin(angles)])
+    directions = np.column_stack([np.cos(angles), np.sin(angles)])
     size = 7 if len(points) <= 25 else 5.5
     for name, point, centre in zip(coordinates.index, points, centres, strict=True):
         label = axes.annotate(
-            _name(name), tuple(point), (0, 0), textcoords="offset points", fontsize=size,
-            ha="center", va="center", in_layout=False,
-        )  # fmt: skip
+            _name(name),
+            tuple(point),
+            (0, 0),
+            textcoords="offset points",
+            fontsize=size,
+            fontfamily=font_families(),
+            ha="center",
+            va="center",
+            in_layout=False,
+        )
         half = np.array(label.get_window_extent().size) / 2 + 0.5 * dots
-        for reach, way in ((reach, way) for reach in range(4, 100, 7) for way in ways):
-            anchor = centre + reach * dots * way
-            middle = anchor + half * np.clip(2 * way, -1, 1)
+        for reach, direction in product(range(4, 100, 7), directions):
+            anchor = centre + reach * dots * direction
+            middle = anchor + half * np.clip(2 * direction, -1, 1)
             box = Bbox(np.array([middle - half, middle + half]))
             if not box.count_overlaps(taken) and frame.count_contains(box.corners()) == 4:
                 break
@@ -176,9 +195,14 @@ def _draw_fit(axes: Axes, found: NetworkMap, quantity: str) -> None:
     else:
         counts = np.histogram2d(placed, given, (60, 120), [(0, top), (0, top)])[0]
         image = axes.imshow(
-            counts, "viridis", LogNorm(1, max(counts.max(), 10)), origin="lower", aspect="auto",
-            extent=(0, top, 0, top), interpolation="nearest",
-        )  # fmt: skip
+            counts,
+            "viridis",
+            LogNorm(1, max(counts.max(), 10)),
+            origin="lower",
+            aspect="auto",
+            extent=(0, top, 0, top),
+            interpolation="nearest",
+        )
         axes.figure.colorbar(image, cax=axes.inset_axes((1.02, 0, 0.025, 1)), label="pairs")
     axes.plot([0, top], [0, top], color=GREY, lw=0.7)
     axes.set(xlim=(0, top), ylim=(0, top), xlabel=quantity, ylabel="distance on the map")

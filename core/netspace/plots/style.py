@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import math
 import os
 from collections.abc import Iterator
@@ -15,9 +16,11 @@ import scipy
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.image import AxesImage
+from matplotlib.text import Text
 
 from netspace.common.arrays import Floats, Ints
 from netspace.common.output import FIGURE_FORMATS, check_output, replacing
+from netspace.plots.fonts import any_weight, drawable, use_fallbacks
 
 Target = str | os.PathLike[str] | None
 
@@ -40,6 +43,25 @@ _STYLE: Any = {
     "pdf.fonttype": 42,  # journals refuse Type 3 fonts
     "savefig.dpi": 200,
 }
+_SCREEN_DOTS_AN_INCH = 100
+_PIXELS = 1000
+
+
+class StyledFigure(Figure):
+    """A figure that has a font for any script, and shows in a notebook."""
+
+    def draw(self, renderer: Any) -> None:
+        for text in self.findobj(Text):
+            use_fallbacks(text)
+        with any_weight():
+            super().draw(renderer)
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        """Jupyter's own way to show a figure exists only once pyplot has drawn one."""
+        image = io.BytesIO()
+        with matplotlib.rc_context(_STYLE):
+            self.savefig(image, format="png")
+        return image.getvalue(), {"width": round(self.get_figwidth() * _SCREEN_DOTS_AN_INCH)}
 
 
 @contextmanager
@@ -47,8 +69,8 @@ def drawing(path: Target, size: tuple[float, float]) -> Iterator[Figure]:
     """A figure in netspace's style, saved to `path` at the end if there is one."""
     if path is not None:
         check_output(Path(path), FIGURE_FORMATS)
-    with matplotlib.rc_context(_STYLE):
-        figure = Figure(figsize=size, layout="constrained")
+    with matplotlib.rc_context(_STYLE), any_weight():
+        figure = StyledFigure(figsize=size, layout="constrained")
         yield figure
         if path is not None:
             with replacing(Path(path)) as draft:
@@ -60,20 +82,21 @@ def panels(path: Target, count: int) -> Iterator[tuple[Figure, list[Axes]]]:
     """A figure with this many panels, in rows of up to five."""
     columns = count if count <= 3 else min(5, math.ceil(math.sqrt(count)))
     rows = math.ceil(count / columns)
-    width, height = (2.3, 1.75) if count > 3 else (4.6 if count == 1 else 3.2, 2.6)
+    width, height = {1: (4.6, 2.6), 2: (3.2, 2.6), 3: (3.2, 2.6)}.get(count, (2.3, 1.75))
     with drawing(path, (width * columns + 0.2, height * rows + 0.9)) as figure:
         yield figure, [figure.add_subplot(rows, columns, i + 1) for i in range(count)]
 
 
 def colours(count: int) -> list[Any]:
+    """Distinct colours for a few curves, and a gradient for many."""
     if count <= len(COLOURS):
         return COLOURS[:count]
     return list(matplotlib.colormaps["viridis"](np.linspace(0, 0.9, count)))
 
 
 def plain(text: object) -> str:
-    """A user's text, kept from being read as mathematics."""
-    return str(text).replace("$", r"\$")
+    """A user's text in any script, kept from being read as mathematics."""
+    return drawable(str(text)).replace("$", r"\$")
 
 
 def scale_for_grid(axes: Axes, values: Any) -> None:
@@ -95,9 +118,6 @@ def scale_for_grid(axes: Axes, values: Any) -> None:
             axes.set_xlim(left=-0.2 * positive[0])
 
 
-_PIXELS = 1000
-
-
 def heat_map(
     axes: Axes, distances: Floats, places: Ints, length: int, ends: tuple[float, float]
 ) -> AxesImage:
@@ -116,10 +136,15 @@ def heat_map(
     low, high = ends
     edge = low + (high - low) * side * step / length
     image = axes.imshow(
-        pixels, matplotlib.colormaps["viridis"].with_extremes(bad="#EEEEEE"), aspect="auto",
-        vmin=0, vmax=np.nanmax(pixels) or 1, origin="lower", extent=(low, edge, low, edge),
+        pixels,
+        matplotlib.colormaps["viridis"].with_extremes(bad="#EEEEEE"),
+        aspect="auto",
+        vmin=0,
+        vmax=np.nanmax(pixels) or 1,
+        origin="lower",
+        extent=(low, edge, low, edge),
         interpolation="none" if side < _PIXELS // 4 else "antialiased",
-    )  # fmt: skip
+    )
     axes.set(xlim=ends, ylim=ends)
     axes.spines[:].set_visible(False)
     return image

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import textwrap
 from collections.abc import Callable, Sequence
@@ -27,6 +28,7 @@ Decorator = Callable[[str, Axes], Sequence[Any]]
 Panels = list[tuple[str, Axes, pd.DataFrame]]
 
 _MAX_CURVES = 30
+_GRAPH_HASH = re.compile(r"graph:[0-9a-f]+")
 _LOG_SPAN = 100
 """A panel whose means span more than this factor gets a logarithmic axis."""
 _LETTERS_AN_INCH = 10
@@ -44,11 +46,29 @@ def plot(
 ) -> Figure:
     """Draw a summary as curves, or a single point's raw results as histograms.
 
-    `x` is the parameter along the axis, by default the one with the most values. Any other that
-    varies gives a curve for each value. `path` may end in .png, .svg or .pdf.
+    Parameters
+    ----------
+    table : DataFrame
+        What `sweep` or `Store.results` returned.
+    path : str or path, optional
+        A .png, .svg or .pdf file to save the figure to.
+    x : str, optional
+        The parameter along the axis, by default the one with the most values. Any other that
+        varies gives a curve for each value.
+    title : str, optional
+        The default is the ensemble with its fixed parameters.
+    decorate : callable, optional
+        It is called with each distance's label and Axes, to draw more on that panel, and returns
+        the artists that the legend should show.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        With a panel for each distance.
     """
     require(len(table), "there is nothing to plot")
     table = table.reset_index(drop=True)  # tables that were joined repeat their row numbers
+    table = _with_file_names(table)
     x = _checked_axis(table, x)
     by_distance = list(table.groupby("distance", sort=False))
     with panels(path, len(by_distance)) as (figure, grid):
@@ -62,25 +82,46 @@ def plot(
         figure.supylabel("distance" if x else "pairs", fontsize=9)
         longest = max(len(handle.get_label()) for handle in legend)
         fitting = max(1, int(figure.get_figwidth() / (0.4 + longest / 20)))
-        rows = -(-len(legend) // fitting)
-        figure.legend(handles=legend, loc="outside lower center", ncols=-(-len(legend) // rows))
+        rows = math.ceil(len(legend) / fitting)
+        figure.legend(
+            handles=legend, loc="outside lower center", ncols=math.ceil(len(legend) / rows)
+        )
     return figure
 
 
 def plot_axis(table: pd.DataFrame) -> str | None:
-    """The numeric parameter with the most values, if any has more than one."""
+    """Name the parameter that `plot` would put along the axis.
+
+    Parameters
+    ----------
+    table : DataFrame
+        What `sweep` or `Store.results` returned.
+
+    Returns
+    -------
+    str or None
+        The numeric parameter with the most values, or None if none has more than one.
+    """
     counts = {name: table[name].nunique() for name in _numeric_parameters(table)}
     return max(counts, key=counts.__getitem__) if max(counts.values(), default=0) > 1 else None
 
 
 def fixed_settings(table: pd.DataFrame) -> str:
-    """What all of a table's rows share, as in `ws n=500 k=8`."""
-    shared = [
-        f"{name}={spell(table[name].iloc[0])}"
+    """What all of a table's rows share, as in `ws n=500 k=8`. A graph's hash is left out."""
+    table = _with_file_names(table)
+    shared = {
+        name: spell(table[name].head(1).item())
         for name in parameter_columns(table)
         if table[name].notna().any() and not _varies(table, name)
-    ]
-    return " ".join([", ".join(table["ensemble"].unique()), *shared])
+    }
+    words = [f"{name}={text}" for name, text in shared.items() if not _GRAPH_HASH.fullmatch(text)]
+    return " ".join([", ".join(table["ensemble"].unique()), *words])
+
+
+def _with_file_names(table: pd.DataFrame) -> pd.DataFrame:
+    """A graph that is a parameter goes by the name of its file, if the table knows it."""
+    names = table.attrs.get("file_names")
+    return table.replace(names) if names else table
 
 
 def check_curve_count(count: int) -> None:
@@ -131,7 +172,7 @@ def _series(table: pd.DataFrame, x: str | None) -> tuple[pd.Series[str], dict[An
         if column != x and _varies(table, column):
             prefix = "" if column in ("ensemble", "design") else f"{column}="
             values = table[column].astype(object)  # or integers with gaps would become floats
-            names += values.map(lambda it, p=prefix: "" if pd.isna(it) else f" {p}{spell(it)}")
+            names += ["" if pd.isna(value) else f" {prefix}{spell(value)}" for value in values]
     clashing = table["key"].groupby([names, table["distance"]]).transform("nunique") > 1
     versions = " version " + table["version"].astype(str) + " (" + table["key"] + ")"
     names = (names + versions.where(clashing, "")).str.strip()
@@ -154,7 +195,8 @@ def _curves(by_panel: Panels, table: pd.DataFrame, x: str, decorate: Decorator |
         _scale_for_values(axes, rows)
         for axis in (axes.xaxis, axes.yaxis):
             _thin_log_ticks(axis)
-        extras |= {it.get_label(): it for it in (decorate(label, axes) if decorate else [])}
+        if decorate:
+            extras |= {artist.get_label(): artist for artist in decorate(label, axes)}
     ink = COLOURS[0] if len(colour_of) == 1 else "black"
     return [
         *(Patch(color=colour, label=plain(name)) for name, colour in colour_of.items() if name),
@@ -236,15 +278,15 @@ def _histograms(by_panel: Panels, table: pd.DataFrame) -> list[Any]:
             axes.set_xticks([])
             continue
         edges = _bin_edges(values.to_numpy(float))
-        for name, its in values.groupby(names[values.index], sort=False):
-            counts, _ = np.histogram(its, edges)
+        for name, own_values in values.groupby(names[values.index], sort=False):
+            counts, _ = np.histogram(own_values, edges)
             axes.stairs(counts, edges, fill=True, color=colour_of[name], alpha=0.6)
-            axes.axvline(its.mean(), color=colour_of[name] if name else "black", linewidth=1)
+            axes.axvline(own_values.mean(), color=colour_of[name] if name else "black", linewidth=1)
         axes.locator_params(axis="x", nbins=4)
         axes.locator_params(axis="y", integer=True, nbins=5)
     shades = [
-        Patch(color=it, alpha=0.6, label=plain(name or "distance between two samples"))
-        for name, it in colour_of.items()
+        Patch(color=colour, alpha=0.6, label=plain(name or "distance between two samples"))
+        for name, colour in colour_of.items()
     ]
     return [*shades, Line2D([], [], color="black", linewidth=1, label="mean")]
 

@@ -66,8 +66,10 @@ def _time_unit(found: TemporalAnalysis) -> tuple[str, float]:
         return "time units", length
     least = {"days": 10, "hours": 4, "minutes": 4}
     span = length * len(found.windows)
-    unit = next((it for it, count in least.items() if span >= count * UNITS[it]), "seconds")
-    return unit, length / UNITS[unit]
+    for unit, count in least.items():
+        if span >= count * UNITS[unit]:
+            return unit, length / UNITS[unit]
+    return "seconds", length
 
 
 def _line_width(found: TemporalAnalysis) -> float:
@@ -83,9 +85,13 @@ def _draw_sizes(axes: Axes, found: TemporalAnalysis, step: float) -> None:
     axes.set(ylabel="nodes", ylim=(0, None))
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
     axes.legend(
-        loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0, borderpad=0.2,
+        loc="lower right",
+        bbox_to_anchor=(1, 1),
+        ncols=2,
+        borderaxespad=0,
+        borderpad=0.2,
         handlelength=1,
-    )  # fmt: skip
+    )
 
 
 def _draw_changes(axes: Axes, found: TemporalAnalysis, step: float) -> None:
@@ -105,9 +111,15 @@ def _draw_scores(axes: Axes, found: TemporalAnalysis, step: float) -> None:
         verdict = f"period {found.window.text(period)}, $p$ = {found.periodicity.p_value:.3g}"
         multiples = np.arange(period, len(found.windows), period)[:_MARKED_MULTIPLES] * step
         axes.plot(
-            multiples, np.ones(len(multiples)), "v", color=COLOURS[1], ms=4 * width, mew=0,
-            transform=axes.get_xaxis_transform(), clip_on=False,
-        )  # fmt: skip
+            multiples,
+            np.ones(len(multiples)),
+            "v",
+            color=COLOURS[1],
+            ms=4 * width,
+            mew=0,
+            transform=axes.get_xaxis_transform(),
+            clip_on=False,
+        )
     axes.margins(y=0.12)
     axes.set_ylabel("$Z$")
     axes.set_title(verdict, loc="right", fontsize=8, color=COLOURS[1] if period else GREY)
@@ -117,7 +129,7 @@ def _draw_matrix(axes: Axes, found: TemporalAnalysis, step: float) -> None:
     """Where most windows are empty, the gaps are closed, or little else would be seen."""
     count, places = len(found.windows), found.matrix.index.to_numpy()
     title = f"windows of {found.window.text()}"
-    ticks = np.array([it for it in axes.get_xticks() if 0 <= it <= count * step])
+    ticks = np.array([tick for tick in axes.get_xticks() if 0 <= tick <= count * step])
     labels = [f"{tick:,.10g}" for tick in ticks]
     if found.mostly_empty:
         title += ", without the empty ones"

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import scipy
+from numpy.typing import ArrayLike
 
 from netspace.common.arrays import Array, Floats, Ints
+from netspace.common.docstrings import shared_parameters
 from netspace.common.errors import require
 from netspace.stats.matrices import distance_matrix
 
@@ -25,36 +27,72 @@ _MAX_COUNTS = 1000 * MAX_STEPS
 _CELLS_A_BLOCK = 1 << 21
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Periodicity:
-    """What `find_period` found."""
+    """What `find_period` found.
+
+    Attributes
+    ----------
+    period : int or None
+        In steps of the series, or None if no period passes the test.
+    p_value : float
+        How often a series in random order scores as well as this one's best candidate.
+    lags : DataFrame
+        For each `lag`, the `count` of nearest neighbours at it and its `z`, where it can vary.
+    note : str
+        Why no test was possible, if none was.
+    """
 
     period: int | None
-    """In steps of the series, or None if no period passes the test."""
     p_value: float
-    """How often a series in random order scores as well as this one's best candidate."""
-    lags: pd.DataFrame = field(repr=False)
-    """For each `lag`, the `count` of nearest neighbours at it and its `z`, where it can vary."""
+    lags: pd.DataFrame
     note: str = ""
-    """Why no test was possible, if none was."""
+
+    def __repr__(self) -> str:
+        found = f"a period of {self.period:,} steps" if self.period else "no period"
+        evidence = self.note or f"p = {self.p_value:.3g}"
+        return f"<Periodicity: {found}, {evidence}>"
 
 
+@shared_parameters
 def find_period(
-    matrix: Any, *, times: Any = None, neighbours: int = 5, permutations: int = 999, seed: int = 0
+    matrix: pd.DataFrame | ArrayLike,
+    *,
+    times: ArrayLike | None = None,
+    neighbours: int = 5,
+    permutations: int = 999,
+    seed: int = 0,
 ) -> Periodicity:
     """Test whether the states of a series come back at regular intervals.
 
-    The rows of the square `matrix` are successive steps, and a row of NaN is a gap. Or else `times`
-    gives each row's step. A period is announced if its multiples hold more of the lags between
-    nearest `neighbours` than the best candidate does in 95% of the `permutations` of time.
+    A period is announced if its multiples hold more of the lags between nearest neighbours than
+    the best candidate does in 95% of the permutations of time.
 
+    Parameters
+    ----------
+    matrix : DataFrame or array of shape (n, n)
+        The distances between successive steps. A row of NaN is a gap.
+    times : array of n integers, optional
+        Each row's step, if the rows are not successive.
+    neighbours : int, default 5
+        The nearest other steps to take for each.
+    permutations : int, default 999
+        The random orders to test the period against.
+    $seed
+
+    Returns
+    -------
+    Periodicity
+
+    Examples
+    --------
     >>> phases = np.arange(60) % 6
     >>> find_period(abs(phases - phases[:, None])).period
     6
     """
     check_test(neighbours, permutations, seed)
     table, kept = distance_matrix(matrix, empty_rows=True)
-    steps = _steps(times, len(matrix))[kept]
+    steps = _steps(times, np.shape(matrix)[0])[kept]
     steps -= min(steps, default=0)
     span = int(steps.max(initial=0)) + 1
     require(span <= MAX_STEPS, f"the series has {span:,} steps, and the limit is {MAX_STEPS:,}")
@@ -88,7 +126,7 @@ def check_test(neighbours: int, permutations: int, seed: int) -> None:
         )
 
 
-def _steps(times: Any, rows: int) -> Ints:
+def _steps(times: ArrayLike | None, rows: int) -> Ints:
     steps = np.arange(rows) if times is None else np.asarray(times)
     require(
         steps.shape == (rows,) and steps.dtype.kind in "iu" and len(np.unique(steps)) == rows,
@@ -155,30 +193,36 @@ def _test(
     excess -= excess.mean(axis=0, dtype=np.float64)
     excess /= np.sqrt(np.einsum("ij,ij->j", excess, excess, dtype=np.float64) / len(excess)).clip(1)
 
-    combs = _combs(candidates, lags)
+    sums = _sums_over_multiples(candidates, lags)
     blocks = np.array_split(excess, excess.size // _CELLS_A_BLOCK + 1)
-    best = np.concatenate([_scores(it, lags, candidates, combs).max(axis=1) for it in blocks])
-    period = candidates[_scores(excess[:1], lags, candidates, combs).argmax()]
+    best = np.concatenate([_scores(block, lags, candidates, sums).max(axis=1) for block in blocks])
+    period = candidates[_scores(excess[:1], lags, candidates, sums).argmax()]
     return int(period), float(np.mean(best >= best[0]))
 
 
-def _combs(candidates: Ints, lags: Ints) -> Any:
+def _sums_over_multiples(candidates: Ints, lags: Ints) -> Any:
     """A row for each candidate, which sums the lags that are its multiples and has length 1."""
     places = np.full(lags[-1] + 1, -1)
     places[lags] = np.arange(len(lags))
-    teeth = [found[found >= 0] for found in (places[step::step] for step in candidates)]
-    counts = np.array([len(found) for found in teeth])
-    rows = np.repeat(counts**-0.5, counts), np.concatenate(teeth), np.append(0, counts.cumsum())
-    return scipy.sparse.csr_array(rows, shape=(len(candidates), len(lags)))
+    multiples = (places[step::step] for step in candidates)
+    columns = [found[found >= 0] for found in multiples]
+    counts = np.array([len(found) for found in columns])
+    weights = np.repeat(counts**-0.5, counts)
+    row_starts = np.append(0, counts.cumsum())
+    return scipy.sparse.csr_array(
+        (weights, np.concatenate(columns), row_starts), shape=(len(candidates), len(lags))
+    )
 
 
-def _scores(excess: Array, lags: Ints, candidates: Ints, combs: Any) -> Floats:
+def _scores(excess: Array, lags: Ints, candidates: Ints, sums: Any) -> Floats:
     """Each order's score for each candidate.
 
     Lags before the excess first falls to 0 show only that the series changes slowly. Later ones
     scatter more than in a random order if it retraces its path, so their scatter is the unit.
     """
-    parted = np.logical_or.accumulate(excess <= 0, axis=1)
-    scatter = np.sqrt((excess**2).sum(axis=1, where=parted) / parted.sum(axis=1).clip(1)).clip(1)
-    scores = (combs @ excess.T).T / scatter[:, None]
-    return np.where(parted[:, lags.searchsorted(candidates)], scores, -np.inf)
+    past_drift = np.logical_or.accumulate(excess <= 0, axis=1)
+    scatter = np.sqrt(
+        (excess**2).sum(axis=1, where=past_drift) / past_drift.sum(axis=1).clip(1)
+    ).clip(1)
+    scores = (sums @ excess.T).T / scatter[:, None]
+    return np.where(past_drift[:, lags.searchsorted(candidates)], scores, -np.inf)
