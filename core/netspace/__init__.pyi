@@ -35,6 +35,7 @@ from .common.errors import require as require
 from .common.notation import redact as redact
 from .common.outcomes import Estimate as Estimate
 from .common.output import check_output as check_output
+from .common.output import guard_outputs as guard_outputs
 from .common.output import save_table as save_table
 from .engine.runner import Runner as Runner
 from .graph.convert import from_matrix as from_matrix

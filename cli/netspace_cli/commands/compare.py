@@ -38,7 +38,10 @@ def compare(
     reading: Reading,
     running: options.Running,
 ) -> int:
-    """Measure how far apart two networks are."""
+    """Measure how far apart two networks are.
+
+    For example: netspace compare a.gml b.csv -d POR -d NES
+    """
     given = {"samples": samples, "tail": tail}
     testing: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     ns.require(null is not None or not testing, "--samples and --tail need --null MODEL")

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 import netspace as ns
 from netspace_cli import options
-from netspace_cli.printing import notice, print_rows, print_table, size_text
+from netspace_cli.printing import notice, print_rows, print_table, print_text, size_text
 
 app = typer.Typer(help="Look after a store.", rich_markup_mode=None)
 
@@ -20,24 +20,30 @@ def status(
     db: options.Db = "",
     format: Annotated[Literal["table", "json"], Option(help="The form of the output.")] = "table",
 ) -> None:
-    """What is stored, how big it is, and who ran what, when, with which versions."""
+    """What is stored, how big it is, and who ran what, when, with which versions.
+
+    For example: netspace db status --db lab.db
+    """
     with ns.Store(db) as store:
         found, name = store.status(), store.name
     tables = {it: getattr(found, it) for it in ("tables", "ensembles", "distances", "runs")}
     if format == "json":
         texts = {key: it.to_json(orient="records", date_format="iso") for key, it in tables.items()}
         records = {key: json.loads(text) for key, text in texts.items()}
-        print(json.dumps({"store": name, "bytes": found.bytes, **records}, indent=1))
+        print_text(json.dumps({"store": name, "bytes": found.bytes, **records}, indent=1))
         return
-    print(f"{name}: {size_text(found.bytes)}")
+    print_text(f"{name}: {size_text(found.bytes)}")
     for table in tables.values():
-        print()
+        print_text()
         print_table(table)
 
 
 @app.command()
 def upgrade(db: options.Db = "") -> None:
-    """Bring a store's schema up to date, or create it."""
+    """Bring a store's schema up to date, or create it.
+
+    For example: netspace db upgrade --db lab.db
+    """
     before, after = ns.Store.upgrade(db)
     done = "created at" if before is None else "already at" if before == after else "upgraded to"
     notice(f"{db}: {done} schema {after}")
@@ -48,7 +54,10 @@ def merge(
     source: Annotated[str, Argument(help="The store to copy from. It is not changed.")],
     db: options.Db = "",
 ) -> int:
-    """Add what another store has to this one. Exits 1 if they disagree."""
+    """Add what another store has to this one. Exits 1 if they disagree.
+
+    For example: netspace db merge laptop.db --db lab.db
+    """
     with ns.Store(source) as other, ns.Store(db, create=True) as store:
         report = store.merge(other)
     print_rows(["table", "added"], list(report.added.items()), [False, True])
@@ -59,9 +68,15 @@ def merge(
 
 @app.command()
 def export(
-    path: Annotated[Path, Argument(help="A .csv or .parquet file.")], db: options.Db = ""
+    path: Annotated[
+        Path, Argument(help="A .csv or .parquet file.", rich_help_panel=options.OUTPUT)
+    ],
+    db: options.Db = "",
 ) -> None:
-    """Write every sampled pair's results to one file."""
+    """Write every sampled pair's results to one file.
+
+    For example: netspace db export results.csv
+    """
     with ns.Store(db) as store:
         notice(f"wrote {store.export(path):,} results to {path}")
 
@@ -81,7 +96,10 @@ def prune(
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask.")] = False,
     db: options.Db = "",
 ) -> int:
-    """Remove cached descriptors or a distance's results, after asking."""
+    """Remove cached descriptors or a distance's results, after asking.
+
+    For example: netspace db prune --descriptors
+    """
     with ns.Store(db) as store:
         pruning = store.prune(distance, descriptors=descriptors, everyone=everyone)
         if not pruning.removes:
@@ -100,6 +118,5 @@ def prune(
 
 
 def _confirmed(question: str) -> bool:
-    sys.stdout.flush()
     print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes")

@@ -68,7 +68,10 @@ def matrix(
     reading: Reading,
     running: options.Running,
 ) -> int:
-    """Measure one distance between every two networks, and map them."""
+    """Measure one distance between every two networks, and map them.
+
+    For example: netspace matrix networks/ --clusters 2 --plot map.png
+    """
     chosen = only_one(running.distances(distance or DEFAULT_DISTANCE, approximate))
     graphs = ns.read_set(paths, **reading.keywords)
     if mapped := check or plot or coordinates or corrected or clusters is not None:

@@ -20,7 +20,10 @@ def plot(
         str | None, Option("--x", help="The parameter along the axis. Default: the most varied.")
     ] = None,
 ) -> None:
-    """Draw stored results: curves, or histograms for a single point."""
+    """Draw stored results: curves, or histograms for a single point.
+
+    For example: netspace plot ws n=500 -o ws.pdf
+    """
     table = filters.table()
     ns.plot(table if x or ns.plot_axis(table) else filters.table(raw=True), output, x=x)
     notice(f"wrote {output}")

@@ -1,6 +1,5 @@
 """`netspace reproduce`"""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -9,7 +8,7 @@ from typer import Argument, Option
 import netspace as ns
 from netspace_cli import options
 from netspace_cli.commands.sweep import say_cost
-from netspace_cli.printing import notice
+from netspace_cli.printing import notice, print_text
 
 Full = Annotated[bool, Option("--full", help="Run at the paper's scale, which takes days.")]
 Pairs = Annotated[int | None, Option(help="Pairs at each point, in place of the study's.")]
@@ -41,8 +40,8 @@ def reproduce(
 ) -> int:
     """Draw the paper's six figures, or a study of your own, each with its CSV.
 
-    The default is a quick preset. For example: netspace reproduce 3, or to make a study of your
-    own: netspace reproduce 3 --copy mine.toml
+    The default is a quick preset. For example: netspace reproduce 3
+    netspace reproduce 3 --copy mine.toml
     """
     if show or copy:
         _hand_over(studies or [], show, copy)
@@ -74,7 +73,7 @@ def _hand_over(studies: list[str], show: bool, copy: Path | None) -> None:
     ns.require(len(studies) == 1, "--show and --copy take one study, as in: reproduce 3 --show")
     source = ns.Study.source(studies[0])
     if show:
-        sys.stdout.buffer.write(source.text.encode())  # TOML is UTF-8, whatever the locale
+        print_text(source.text, end="")
     if copy:
         source.copy_to(copy)
         notice(f"wrote {copy}: edit it, then run `netspace reproduce {copy}`")

@@ -49,7 +49,10 @@ def results(
     ] = None,
     format: options.Output = "table",
 ) -> None:
-    """Summarise what a store holds. It needs none of the plugins."""
+    """Summarise what a store holds. It needs none of the plugins.
+
+    For example: netspace results ws p=0.01..0.1 -d POR
+    """
     table = filters.table(raw=raw, quantiles=quantiles or ())
     print_table(table, format)
     if not len(table):

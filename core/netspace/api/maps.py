@@ -70,6 +70,9 @@ class NetworkMap:
             quantity += " + κ"
         return plot_map(self, quantity, path)
 
+    def __repr__(self) -> str:
+        return f"<NetworkMap of {len(self.matrix):,} graphs>\n{self}"
+
     def __str__(self) -> str:
         remedy = "was added to" if self.corrected else "would have to be added to"
         verdict = (

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePath
 
+from netspace.common.output import readable_name
 from netspace.graph.graph import Graph
 
 
@@ -40,6 +41,7 @@ class GraphSet(Mapping[str, Graph]):
 
 def short_names(paths: Sequence[PurePath]) -> list[str]:
     """The files' stems if those tell them apart, and otherwise as much of the paths as does."""
+    paths = [PurePath(readable_name(str(path))) for path in paths]
     stems = [path.name if path.stem == "out" else path.stem for path in paths]  # KONECT: out.NAME
     if len(set(stems)) == len(set(paths)):
         return stems

@@ -20,6 +20,7 @@ from pathlib import Path, PurePath
 from typing import IO, Any
 
 from netspace.common.errors import InputError, one_line, require
+from netspace.common.output import check_input
 from netspace.io.layout import find_table
 from netspace.io.tables import Table
 
@@ -140,6 +141,7 @@ def _files_under(folder: Path) -> Iterator[Path]:
 
 
 def _load(file: Path) -> list[Source]:
+    check_input(file)
     with blaming(file):
         source = Source(file, file.read_bytes(), partial(_load_sibling, file))
         with _unpacking():

@@ -26,6 +26,9 @@ class Status:
     distances: pd.DataFrame
     runs: pd.DataFrame
 
+    def __repr__(self) -> str:
+        return f"<Status: {self.bytes:,} bytes; see .tables, .ensembles, .distances and .runs>"
+
 
 def status(database: Database) -> Status:
     def frame(query: Any) -> pd.DataFrame:
@@ -86,6 +89,9 @@ class Pruning:
     removes: dict[str, int]
     """How many rows of each sort would go."""
     deletions: list[sa.Delete]
+
+    def __repr__(self) -> str:
+        return f"<Pruning that would remove {self.removes}>"
 
     def apply(self) -> None:
         self.database.write(lambda connection: [*map(connection.execute, self.deletions)])

@@ -54,6 +54,9 @@ class Scorecard:
     studies: dict[int, Study]
     full: bool
 
+    def __repr__(self) -> str:
+        return f"<Scorecard of {', '.join(measure.label for measure in self.measures)}>"
+
     @classmethod
     def of(
         cls, distances: Distances, *, full: bool, max_nodes: int | None, **settings: Any

@@ -42,6 +42,9 @@ class Study:
     marks: list[float]
     parts: list[Part]
 
+    def __repr__(self) -> str:
+        return f"<Study {self.name}: {self.title}>"
+
     @classmethod
     def read(
         cls,
