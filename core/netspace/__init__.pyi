@@ -38,6 +38,7 @@ from .common.errors import require as require
 from .common.notation import redact as redact
 from .common.outcomes import Estimate as Estimate
 from .common.output import check_output as check_output
+from .common.output import guard_outputs as guard_outputs
 from .common.output import save_table as save_table
 from .engine.backends import ExecutorLike as ExecutorLike
 from .engine.runner import Runner as Runner

@@ -76,7 +76,10 @@ def matrix(
     reading: Reading,
     running: options.Running,
 ) -> int:
-    """Measure distances between every two networks, and map them."""
+    """Measure distances between every two networks, and map them.
+
+    For example: netspace matrix networks/ --clusters 2 --plot map.png
+    """
     chosen = running.distances(distance, approximate) if distance else None
     mapped = check or plot or coordinates or corrected or clusters is not None
     if mapped and chosen:

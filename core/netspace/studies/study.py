@@ -62,6 +62,9 @@ class Study:
     marks: list[float]
     parts: list[Part]
 
+    def __repr__(self) -> str:
+        return f"<Study {self.name}: {self.title}>"
+
     @classmethod
     @shared_parameters
     def read(
