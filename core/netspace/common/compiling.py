@@ -2,6 +2,7 @@
 
 import inspect
 import sqlite3
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cache
@@ -14,6 +15,7 @@ _LONGEST_WAIT_SECONDS = 60
 _REORDERING = {"fastmath": {"reassoc", "contract", "arcp", "nsz"}, "error_model": "numpy"}
 
 _seconds_without = 0.0
+_one_thread = threading.Lock()
 
 
 def worth_compiling(seconds: float) -> bool:
@@ -37,7 +39,6 @@ def worth_compiling(seconds: float) -> bool:
     return _seconds_without > _START_UP_SECONDS
 
 
-@cache
 def compiled(loops: Callable[..., Any], *, reorder: bool = False) -> Callable[..., Any]:
     """Compile a function with numba, which is imported only now.
 
@@ -59,6 +60,12 @@ def compiled(loops: Callable[..., Any], *, reorder: bool = False) -> Callable[..
     callable
         It releases Python's lock while it runs.
     """
+    with _one_thread:
+        return _compiled(loops, reorder)
+
+
+@cache
+def _compiled(loops: Callable[..., Any], reorder: bool) -> Callable[..., Any]:
     import numba
 
     options: dict[str, Any] = {"nogil": True, **(_REORDERING if reorder else {})}
@@ -73,13 +80,18 @@ def compiled(loops: Callable[..., Any], *, reorder: bool = False) -> Callable[..
 
     def call(*arguments: Any) -> Any:
         if not dispatcher.signatures:
-            dispatcher.targetctx.refresh()  # most of numba's start-up, which needs no turn
-            lock = Path(dispatcher.stats.cache_path, f"{loops.__name__}.lock")
-            with _in_turn(lock), suppress(OSError):  # on a full disk the code is kept in memory
-                dispatcher.compile(tuple(map(numba.typeof, arguments)))
+            _load_or_compile(dispatcher, tuple(map(numba.typeof, arguments)))
         return dispatcher(*arguments)
 
     return call
+
+
+def _load_or_compile(dispatcher: Any, types: tuple[Any, ...]) -> None:
+    with _one_thread:
+        dispatcher.targetctx.refresh()  # most of numba's start-up, so it is done before the wait
+        lock = Path(dispatcher.stats.cache_path, f"{dispatcher.__name__}.lock")
+        with _in_turn(lock), suppress(OSError):  # on a full disk the code is kept in memory
+            dispatcher.compile(types)
 
 
 def _admit_helpers(function: Callable[..., Any]) -> None:
