@@ -1,31 +1,52 @@
 """The roots z of det(z²·I - z·A + diag(k - 1)) for one component.
 
-The general route is a non-symmetric eigenproblem of order 2n, by far the slowest step in netspace.
-Regular graphs, twin nodes and bipartite graphs each allow an exact saving.
+They are the eigenvalues of a non-symmetric matrix of order 2n, which is the slowest step in
+netspace. Regular graphs, twin nodes and bipartite graphs each allow an exact saving. What is left
+goes to a fast iteration, and to LAPACK wherever that cannot be trusted or would not pay.
 """
 
 import numpy as np
 
 import netspace as ns
+from netspace_plugins.descriptors.nonbacktracking import iterating
+from netspace_plugins.descriptors.nonbacktracking.quadratics import quadratic_roots
 
 _WORTH_REDUCING = 48
 """Below this many nodes, looking for a saving costs as much as it could save."""
+ITERATED_FROM = 400
+"""With fewer nodes, one pair of graphs would not win back the time that numba takes to start.
+
+Size alone decides, as the two routes round differently and no value may depend on what ran before.
+"""
 
 
 def component_spectrum(adjacency: ns.Floats) -> ns.Array:
+    """All 2n roots, in no order, for a connected graph whose degrees are at least 2."""
     excess = adjacency.sum(axis=1) - 1
     if excess.min() == excess.max():
-        return _roots(np.linalg.eigvalsh(adjacency), excess)
+        return quadratic_roots(np.linalg.eigvalsh(adjacency), excess)
     if len(adjacency) < _WORTH_REDUCING:
         return _eigenvalues(_companion(adjacency, excess))
     adjacency, excess, of_twins = _merge_twins(adjacency, excess)
-    matrix, side = _companion(adjacency, excess), _bipartition(adjacency)
+    side = _bipartition(adjacency)
     if side is None:
-        return np.concatenate([_eigenvalues(matrix), of_twins])
-    # The matrix swaps two halves of its coordinates, so its square splits in two like blocks.
-    half = np.concatenate([side, ~side])
+        return np.concatenate([_general_roots(adjacency, excess), of_twins])
+    return np.concatenate([_bipartite_roots(adjacency, excess, side), of_twins])
+
+
+def _general_roots(adjacency: ns.Floats, excess: ns.Floats) -> ns.Array:
+    if len(adjacency) >= ITERATED_FROM:
+        roots = iterating.checked_roots(adjacency, excess)
+        if roots is not None:
+            return roots
+    return _eigenvalues(_companion(adjacency, excess))
+
+
+def _bipartite_roots(adjacency: ns.Floats, excess: ns.Floats, side: ns.Array) -> ns.Array:
+    """The matrix swaps two halves of its coordinates, so its square splits in two like blocks."""
+    matrix, half = _companion(adjacency, excess), np.concatenate([side, ~side])
     roots = np.sqrt(_eigenvalues(matrix[half][:, ~half] @ matrix[~half][:, half]))
-    return np.concatenate([roots, -roots, of_twins])
+    return np.concatenate([roots, -roots])
 
 
 def _eigenvalues(matrix: ns.Floats) -> ns.Array:
@@ -40,31 +61,29 @@ def _companion(adjacency: ns.Floats, excess: ns.Floats) -> ns.Floats:
     return matrix
 
 
-def _roots(values: ns.Array, excess: ns.Floats) -> ns.Array:
-    """Both roots of z² - value·z + excess, for eigenvectors of A on nodes of one degree."""
-    discriminant = values**2 - 4 * excess
-    discriminant[np.abs(discriminant) < 1e-12 * excess] = 0  # the root would magnify rounding
-    spread = np.sqrt(discriminant.astype(complex))
-    return np.concatenate([(values + spread) / 2, (values - spread) / 2])
-
-
 def _merge_twins(adjacency: ns.Floats, excess: ns.Floats) -> tuple[ns.Floats, ns.Floats, ns.Array]:
     """Merge nodes with equal neighbours, whose differences are eigenvectors of A for 0 or -1."""
     nodes = np.arange(len(adjacency))
-    apart, joined = (_first_equal_row(adjacency + loop * np.eye(len(nodes))) for loop in (0, 1))
+    neighbours = adjacency != 0
+    apart = _first_equal_row(neighbours)
+    joined = _first_equal_row(neighbours | np.eye(len(nodes), dtype=bool))
     leaders = np.minimum(apart, joined)
     merged = leaders != nodes
-    roots = _roots(np.where(joined != nodes, -1.0, 0.0)[merged], excess[merged])
+    roots = quadratic_roots(np.where(joined != nodes, -1.0, 0.0)[merged], excess[merged])
     if not merged.any():
         return adjacency, excess, roots
-    members = leaders[:, None] == nodes[~merged]
-    basis = members / np.sqrt(members.sum(axis=0))
-    return basis.T @ adjacency @ basis, excess[~merged], roots
+    # The matrix in the basis of each group's normalised indicator vector.
+    kept = nodes[~merged]
+    sizes = np.bincount(leaders)[kept]
+    reduced = adjacency[np.ix_(kept, kept)] * np.sqrt(np.outer(sizes, sizes))
+    is_clique = np.isin(kept, joined[joined != nodes])
+    np.fill_diagonal(reduced, np.where(is_clique, sizes - 1, 0))
+    return reduced, excess[kept], roots
 
 
-def _first_equal_row(matrix: ns.Floats) -> ns.Ints:
+def _first_equal_row(matrix: ns.Array) -> ns.Ints:
     firsts: dict[bytes, int] = {}
-    rows = np.packbits(matrix != 0, axis=1)
+    rows = np.packbits(matrix, axis=1)
     return np.array([firsts.setdefault(row.tobytes(), i) for i, row in enumerate(rows)])
 
 

@@ -1,0 +1,172 @@
+"""The roots of det(z²·I - z·A + diag(excess)) by an iteration that checks its own result.
+
+They are the eigenvalues of [[A, iS], [iS, 0]], with S² = diag(excess). That matrix is complex
+symmetric, so Lanczos' method makes it tridiagonal with one product a step, and Ehrlich-Aberth
+iteration then finds all the eigenvalues at once. Neither step is sure to be accurate. But both
+start from random complex numbers, so only the true roots have a reason to come in conjugate pairs.
+"""
+
+import math
+
+import numpy as np
+
+import netspace as ns
+from netspace.numerics import compiled
+from netspace_plugins.descriptors.nonbacktracking import kernels
+from netspace_plugins.descriptors.nonbacktracking.quadratics import quadratic_roots
+
+TOLERANCE = 1e-8
+"""The largest relative error that the checks may show. NBD's ties and DNB's cells allow 1e-6."""
+
+_ATTEMPTS = 3
+_HOPELESS = 1e-6
+"""An error this large comes from the graph, and another start would not mend it."""
+_SETTLED = 1e-10
+_MAX_SWEEPS = 200
+_CLOSE = 1e-4
+_DENSE_FROM = 0.04
+"""The density from which a product with a matrix of bytes beats a sparse one."""
+_CACHE_LINE = 64
+
+
+def checked_roots(adjacency: ns.Floats, excess: ns.Floats) -> ns.Array | None:
+    """All 2n roots, or None if they cannot be trusted. The same input gives the same answer."""
+    rng = np.random.default_rng(0)
+    null_vectors, null_excess = _null_vectors(adjacency, excess)
+    known = quadratic_roots(np.zeros(len(null_excess)), null_excess)
+    guesses = _guesses(adjacency, excess, len(null_vectors), rng)
+    unconfirmed = None
+    for _ in range(_ATTEMPTS):
+        diagonal, beside_squared = _tridiagonal(adjacency, excess, null_vectors, rng)
+        roots = np.concatenate([_eigenvalues(diagonal, beside_squared, guesses), known])
+        if not np.isfinite(roots).all():
+            return None
+        mirrored = _nearest(roots, roots.conj())
+        error = max(_relative_gap(roots, mirrored), _invariants_error(roots, adjacency, excess))
+        if error > _HOPELESS:
+            return None
+        if error <= TOLERANCE:
+            roots = (roots + mirrored) / 2
+            if not _has_close_real_roots(roots) or _agree(roots, unconfirmed):
+                return roots
+            unconfirmed = roots
+    return None
+
+
+def _null_vectors(adjacency: ns.Floats, excess: ns.Floats) -> tuple[ns.Floats, ns.Floats]:
+    """Orthonormal null vectors of A that lie on nodes of one small degree, and each one's excess.
+
+    Sparse graphs have many. All those of one degree give the same two roots, and a root that is
+    repeated so often would stall the iteration.
+    """
+    vectors, levels = [], []
+    for level in (1.0, 2.0):
+        nodes = np.flatnonzero(excess == level)
+        rows = adjacency[nodes]
+        values, directions = np.linalg.eigh(rows @ rows.T)
+        null = directions[:, values < 1e-12].T
+        on_all_nodes = np.zeros((len(null), len(excess)))
+        on_all_nodes[:, nodes] = null
+        vectors.append(on_all_nodes)
+        levels += [level] * len(null)
+    return np.vstack(vectors), np.array(levels)
+
+
+def _guesses(
+    adjacency: ns.Floats, excess: ns.Floats, null_count: int, rng: np.random.Generator
+) -> ns.Array:
+    """The roots as if all degrees were alike, scattered as far as the degrees differ."""
+    typical = np.exp(np.log(excess).mean())
+    scale = (typical / excess) ** 0.25
+    values = np.linalg.eigvalsh(scale[:, None] * adjacency * scale)
+    values = values[np.argsort(np.abs(values))[null_count:]]
+    roots = rng.permutation(quadratic_roots(values, np.full(len(values), typical)))
+    stretch = rng.normal(0, 0.1 * excess.std() / excess.mean(), len(roots))
+    turn = rng.normal(0, 1e-3, len(roots))
+    guesses: ns.Array = roots * np.exp(stretch + 1j * turn)
+    return guesses
+
+
+def _tridiagonal(
+    adjacency: ns.Floats, excess: ns.Floats, null_vectors: ns.Floats, rng: np.random.Generator
+) -> tuple[ns.Array, ns.Array]:
+    """The diagonal, and the squares beside it, of a matrix with the roots not yet known."""
+    order = 2 * len(excess)
+    known = np.kron(np.eye(2), null_vectors)
+    start = rng.standard_normal((2, order))
+    basis = _aligned_vectors(order + 2, order)
+    basis[: len(known), 0, :order] = known
+    basis[len(known), :, :order] = start - start @ known.T @ known
+    basis[-1, 0, :order] = known.sum(axis=0)
+    diagonal, beside_squared = np.zeros((2, order - len(known)), dtype=complex)
+    dense, sparse = _dense_and_sparse(adjacency)
+    compiled(kernels.lanczos, reorder=True)(
+        dense, *sparse, np.sqrt(excess), basis, len(known), diagonal, beside_squared
+    )
+    return diagonal, beside_squared
+
+
+def _aligned_vectors(count: int, length: int) -> ns.Floats:
+    """Complex zero vectors, padded so that each row starts a cache line, which loads faster."""
+    per_line = _CACHE_LINE // 8
+    shape = (count, 2, per_line * math.ceil(length / per_line))
+    memory = np.zeros(math.prod(shape) + per_line)
+    offset = (-memory.ctypes.data % _CACHE_LINE) // 8
+    return memory[offset : offset + math.prod(shape)].reshape(shape)
+
+
+def _dense_and_sparse(matrix: ns.Floats) -> tuple[ns.Array, tuple[ns.Array, ns.Array, ns.Floats]]:
+    """The matrix as a sum: its ones as bytes if they are many, and the rest in compressed rows."""
+    ones, rest = matrix == 1, matrix != 0
+    if np.count_nonzero(ones) >= _DENSE_FROM * ones.size:
+        dense, rest = ones.astype(np.uint8, order="C"), rest & ~ones
+    else:
+        dense = np.zeros((len(matrix), 0), dtype=np.uint8)
+    rows, columns = np.divmod(np.flatnonzero(rest), len(matrix))
+    row_starts = rows.searchsorted(np.arange(len(matrix) + 1))
+    return dense, (row_starts.astype(np.uint32), columns.astype(np.uint32), matrix[rows, columns])
+
+
+def _eigenvalues(diagonal: ns.Array, beside_squared: ns.Array, guesses: ns.Array) -> ns.Array:
+    roots, moving = np.array([guesses.real, guesses.imag]), np.arange(len(guesses))
+    for _ in range(_MAX_SWEEPS):
+        before = roots[:, moving]
+        compiled(kernels.aberth_sweep, reorder=True)(diagonal, beside_squared, roots, moving)
+        steps = np.hypot(*(roots[:, moving] - before))
+        moving = moving[steps > _SETTLED * np.hypot(*before)]
+        if not len(moving):
+            break
+    eigenvalues: ns.Array = roots[0] + 1j * roots[1]
+    return eigenvalues
+
+
+def _nearest(points: ns.Array, candidates: ns.Array) -> ns.Array:
+    nearest = np.zeros_like(points)
+    compiled(kernels.find_nearest, reorder=True)(points, candidates, nearest)
+    return nearest
+
+
+def _relative_gap(roots: ns.Array, others: ns.Array) -> float:
+    return float(np.abs(others / roots - 1).max())
+
+
+def _invariants_error(roots: ns.Array, adjacency: ns.Floats, excess: ns.Floats) -> float:
+    """The errors in the trace and the determinant, which show a root that is missing."""
+    moduli = np.abs(roots)
+    in_trace = abs(roots.sum() - adjacency.trace()) / moduli.max()
+    in_determinant = abs(np.log(moduli).sum() - np.log(excess).sum())
+    return float(max(in_trace, in_determinant))
+
+
+def _has_close_real_roots(roots: ns.Array) -> bool:
+    """Whether a double root on the real axis may have split in two.
+
+    Its halves can be each other's conjugates, or both real, by chance, and so hide their error.
+    """
+    near_axis = roots[np.abs(roots.imag) < _CLOSE]
+    gaps = np.abs(near_axis[:, None] - near_axis)
+    return bool(((gaps > TOLERANCE) & (gaps < _CLOSE)).any())
+
+
+def _agree(roots: ns.Array, others: ns.Array | None) -> bool:
+    return others is not None and _relative_gap(roots, _nearest(roots, others)) <= TOLERANCE
