@@ -44,6 +44,7 @@ from .engine.backends import ExecutorLike as ExecutorLike
 from .engine.runner import Runner as Runner
 from .engine.runner import StoreLike as StoreLike
 from .graph.convert import from_matrix as from_matrix
+from .graph.dataset import Dataset as Dataset
 from .graph.dataset import GraphSet as GraphSet
 from .graph.graph import Graph as Graph
 from .io.contacts import read_contacts as read_contacts
