@@ -3,6 +3,7 @@ from .api.compare import compare as compare
 from .api.compare import distance as distance
 from .api.describe import describe as describe
 from .api.describe import describe_many as describe_many
+from .api.explain import explain as explain
 from .api.inputs import GraphLike as GraphLike
 from .api.inputs import as_graph as as_graph
 from .api.inputs import prepare as prepare
@@ -53,6 +54,7 @@ from .io.reading import read_set as read_set
 from .io.sources import Source as Source
 from .io.tables import Table as Table
 from .plots.between import plot_between as plot_between
+from .plots.explanations import plot_explanation as plot_explanation
 from .plots.sweeps import plot as plot
 from .plots.sweeps import plot_axis as plot_axis
 from .plugins.binding import BoundDistance as BoundDistance
@@ -63,6 +65,7 @@ from .plugins.options import NonNegative as NonNegative
 from .plugins.options import Positive as Positive
 from .plugins.options import Probability as Probability
 from .plugins.options import Range as Range
+from .plugins.parts import Columns as Columns
 from .plugins.parts import Descriptor as Descriptor
 from .plugins.parts import Distance as Distance
 from .plugins.parts import Ensemble as Ensemble

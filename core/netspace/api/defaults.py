@@ -80,6 +80,13 @@ def default_distance(
     return _default_for("corresponding" if found.holds else "unrelated"), str(found)
 
 
+def aligned_default(graphs: Collection[Graph]) -> tuple[Distance, str]:
+    """The same for a user who says that the nodes correspond, by asking about them."""
+    if _signed(graphs):
+        return _default_for("correlations"), "it is aligned and weights are signed"
+    return _default_for("corresponding"), "it is aligned"
+
+
 def default_distances(graphs: Collection[Graph]) -> list[Distance]:
     """The paper's distances, and one for correlation matrices if the graphs look like those."""
     chosen = [distance for distance in _built_in_distances() if distance.paper]

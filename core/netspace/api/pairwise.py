@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from collections import Counter
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, cast, get_args, overload
 
 import numpy as np
@@ -189,7 +189,7 @@ def _graphs_to_keep(
     reason = failures[0] if failures else reasons.most_common(1)[0][0]
 
     def error(ending: str) -> Exception:
-        return Missing(reason.status, f"{reason.note}. {ending}").error(label)
+        return replace(reason, note=f"{reason.note}. {ending}").error(label)
 
     named = f"At fault: {some_of([names[position] for position in at_fault])}"
     if choice == "raise":

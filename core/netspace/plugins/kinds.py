@@ -69,7 +69,7 @@ def _match_edges(graphs: Sequence[Graph]) -> Matched:
         counts = [shared, a.m - shared, b.m - shared, pairs / copies - a.m - b.m + shared]
         return (_IN_FIRST, _IN_SECOND), copies * np.array(counts)
     rows, _ = _match_histograms([(graph.codes, graph.edge_weights) for graph in graphs], spare=1)
-    return rows, _pair_counts(a, len(rows[0]))
+    return rows, pair_counts(a, len(rows[0]))
 
 
 MATCHERS: dict[str, Callable[[Sequence[Any]], Matched]] = {
@@ -101,7 +101,7 @@ def stack(kind: str, values: Sequence[Any]) -> tuple[Any, Floats | None]:
         directed = any(graph.directed for graph in values)
         graphs = [graph.as_directed() for graph in values] if directed else values
         rows = _sparse_rows([(graph.codes, graph.edge_weights) for graph in graphs], spare=1)
-        return rows, _pair_counts(graphs[0], rows.shape[1])
+        return rows, pair_counts(graphs[0], rows.shape[1])
     if kind not in MATCHERS:
         return np.fromiter(values, object, len(values)), None
     matched, weights = MATCHERS[kind](values)
@@ -128,7 +128,7 @@ def _sparse_rows(values: Sequence[tuple[Ints, Floats]], spare: int = 0) -> Any:
     return rows
 
 
-def _pair_counts(graph: Graph, columns: int) -> Floats:
+def pair_counts(graph: Graph, columns: int) -> Floats:
     """The ordered pairs that each edge stands for, and last those that are an edge in no graph."""
     counts = np.full(columns, 1.0 if graph.directed else 2.0)
     counts[-1] = graph.n * (graph.n - 1) - counts[:-1].sum()

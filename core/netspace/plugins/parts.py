@@ -12,6 +12,7 @@ from netspace.common.errors import require
 from netspace.plugins.options import Option, options_of
 
 Function = Callable[..., Any]
+Columns = dict[str, Any]
 Cost = Literal["linear", "quadratic", "cubic"]
 Situation = Literal["corresponding", "correlations", "unrelated"]
 
@@ -98,12 +99,17 @@ class Descriptor(FunctionPart):
         Whether a store keeps it. That suits one that is costly and small.
     via : mapping of str to callable, optional
         Cheaper routes to it, each from a descriptor that the same run is computing anyway.
+    readable : callable, optional
+        ``readable(value, graph, **options)`` returns the value as two dicts of columns: what names
+        each entry, and the entries. `describe` and `explain` show those. It takes only the options
+        that it names.
     """
 
     kind: str = "vector"
     needs: Sequence[str | Descriptor] = ("graph",)
     keep: bool = False
     via: Mapping[str, Function] = field(default_factory=dict)
+    readable: Callable[..., tuple[Columns, Columns]] | None = None
 
     @property
     def functions(self) -> list[Function]:
@@ -133,12 +139,17 @@ class Metric(FunctionPart):
     block : callable, optional
         ``block(a, b, **options)`` takes a row for each of many descriptors on either side, and
         returns the matrix of their distances. Any cell that it leaves NaN is left to `function`.
+    terms : callable, optional
+        It takes the arguments of `function`, and returns what each entry adds to the distance, in
+        any unit. `explain` makes shares of those. For a kind that is not lined up, it returns a
+        dict of columns that name the entries, with any values `a` and `b`, and their `share`.
     """
 
     kinds: Sequence[str] = ("vector",)
     broadcasts: bool = False
     matched: bool = True
     block: Function | None = None
+    terms: Function | None = None
 
     @property
     def functions(self) -> list[Function]:

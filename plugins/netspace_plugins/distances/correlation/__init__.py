@@ -16,11 +16,31 @@ from typing import Any
 import numpy as np
 
 import netspace as ns
+from netspace.numerics import Rows, inner_products
 
 _ROUNDING = 1e-12
+_SAFE_SHARE = 1e-3
 
 
-@ns.metric("correlation", kinds=["edges"], broadcasts=True)
+def _correlation_block(a: Rows, b: Rows, weights: ns.Floats) -> Any:
+    """From raw moments, which keep sparse rows sparse. Cells that lose digits so are left NaN."""
+    shares = weights / weights.sum()
+    means, spreads = [], []
+    for rows in (a, b):
+        mean, square = rows @ shares, (rows * rows) @ shares
+        variance = square - mean**2
+        means.append(mean)
+        spreads.append(np.sqrt(np.where(variance > _SAFE_SHARE * square, variance, np.nan)))
+    values = 1 - (inner_products(a, b, shares) - np.outer(*means)) / np.outer(*spreads)
+    return np.where(np.isfinite(values) & (values > _SAFE_SHARE), values, np.nan)
+
+
+def _terms(a: ns.Floats, b: ns.Floats, weights: ns.Floats) -> Any:
+    shares = weights / weights.sum()
+    return (_z_scores(a, shares) - _z_scores(b, shares)) ** 2 * shares
+
+
+@ns.metric("correlation", kinds=["edges"], broadcasts=True, block=_correlation_block, terms=_terms)
 def correlation(a: ns.Floats, b: ns.Floats, weights: ns.Floats) -> Any:
     """1 - Pearson's r over all node pairs."""
     occurs = weights > 0

@@ -22,7 +22,12 @@ _DENSE_NODES = 120
 """Up to this size a direct solve is quicker than iterating."""
 
 
-@ns.descriptor("distance-distribution", kind="histogram", needs=["shells"])
+def _by_distance(histogram: ns.Histogram, graph: ns.Graph) -> tuple[ns.Columns, ns.Columns]:
+    lengths = np.where(histogram.bins < 0, np.inf, histogram.bins)
+    return {"path length": lengths}, {"share of node pairs": histogram.masses}
+
+
+@ns.descriptor("distance-distribution", kind="histogram", needs=["shells"], readable=_by_distance)
 def distance_distribution(shells: ns.Ints) -> ns.Histogram:
     """The share of node pairs at each distance, with those out of reach in the bin -1."""
     levels, sizes, counts = shells[:, shells[0] != 0]

@@ -14,7 +14,15 @@ import numpy as np
 import netspace as ns
 
 
-@ns.descriptor("degree-distribution", kind="histogram")
+def _by_degree(histogram: ns.Histogram, graph: ns.Graph) -> tuple[ns.Columns, ns.Columns]:
+    leaving, arriving = np.divmod(histogram.bins, 2**32)
+    names = (
+        {"out-degree": leaving, "in-degree": arriving} if graph.directed else {"degree": leaving}
+    )
+    return names, {"share of nodes": histogram.masses}
+
+
+@ns.descriptor("degree-distribution", kind="histogram", readable=_by_degree)
 def degree_distribution(graph: ns.Graph) -> ns.Histogram:
     """The share of nodes with each out- and in-degree, in the bin out·2³² + in."""
     if not graph.directed:

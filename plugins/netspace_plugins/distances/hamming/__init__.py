@@ -21,7 +21,11 @@ def _hamming_block(a: Rows, b: Rows, weights: ns.Floats) -> Any:
     return absolute_distances(a, b, weights) / weights.sum()
 
 
-@ns.metric("hamming", kinds=["edges"], broadcasts=True, block=_hamming_block)
+def _terms(a: ns.Floats, b: ns.Floats, weights: ns.Floats) -> Any:
+    return np.abs(a - b) * weights
+
+
+@ns.metric("hamming", kinds=["edges"], broadcasts=True, block=_hamming_block, terms=_terms)
 def hamming(a: ns.Floats, b: ns.Floats, weights: ns.Floats) -> Any:
     """The mean absolute difference over all node pairs."""
     return np.abs(a - b) @ weights / weights.sum()

@@ -23,7 +23,11 @@ def _jaccard_block(a: Rows, b: Rows, weights: ns.Floats) -> Any:
     return 2 * differences / ((a @ weights)[:, None] + b @ weights + differences)
 
 
-@ns.metric("jaccard", kinds=["edges"], broadcasts=True, block=_jaccard_block)
+def _terms(a: ns.Floats, b: ns.Floats, weights: ns.Floats) -> Any:
+    return np.abs(a - b) * weights
+
+
+@ns.metric("jaccard", kinds=["edges"], broadcasts=True, block=_jaccard_block, terms=_terms)
 def jaccard(a: ns.Floats, b: ns.Floats, weights: ns.Floats) -> Any:
     """1 - Σmin/Σmax, and 0 if both are all zero."""
     if min(a.min(), b.min()) < 0:

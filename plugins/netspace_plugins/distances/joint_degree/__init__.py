@@ -14,7 +14,12 @@ import numpy as np
 import netspace as ns
 
 
-@ns.descriptor("joint-degrees", kind="histogram")
+def _by_degrees(histogram: ns.Histogram, graph: ns.Graph) -> tuple[ns.Columns, ns.Columns]:
+    lower, higher = np.divmod(histogram.bins, 2**32)
+    return {"lower degree": lower, "higher degree": higher}, {"share of edges": histogram.masses}
+
+
+@ns.descriptor("joint-degrees", kind="histogram", readable=_by_degrees)
 def joint_degrees(graph: ns.Graph) -> ns.Histogram:
     """The share of edges with each pair of degrees k ≤ k′, in the bin k·2³² + k′."""
     if not graph.m:

@@ -40,7 +40,21 @@ def _mutual_information_block(a: Rows, b: Rows, weights: ns.Floats) -> Any:
     return _from_counts(np.array([[both, first], [second, pairs - both - first - second]]), pairs)
 
 
-@ns.metric("mutual-information", kinds=["edges"], broadcasts=True, block=_mutual_information_block)
+def _terms(a: ns.Floats, b: ns.Floats, weights: ns.Floats) -> Any:
+    """How surprising each pair's state in one graph is, given that in the other."""
+    x, y = (a != 0).astype(int), (b != 0).astype(int)
+    joint = np.bincount(2 * x + y, weights, 4).reshape(2, 2)
+    margins = joint.sum(axis=1)[x] * joint.sum(axis=0)[y]
+    return weights * np.log(np.maximum(margins, 1) / np.maximum(joint[x, y], 1) ** 2)
+
+
+@ns.metric(
+    "mutual-information",
+    kinds=["edges"],
+    broadcasts=True,
+    block=_mutual_information_block,
+    terms=_terms,
+)
 def mutual_information(a: ns.Floats, b: ns.Floats, weights: ns.Floats) -> Any:
     """1 - 2I/(H + H′) of the two edge indicators."""
     x, y = a != 0, b != 0

@@ -18,7 +18,20 @@ import netspace as ns
 from netspace.numerics import onion_layers
 
 
-@ns.descriptor("onion-pairs", kind="histogram")
+def _by_kinds(histogram: ns.Histogram, graph: ns.Graph) -> tuple[ns.Columns, ns.Columns]:
+    """A hash cannot be undone, so each bin is named after one of its edges."""
+    places = _places(graph)
+    kinds = list(zip(graph.degrees, *np.divmod(places, 2**32), strict=True))
+    _, examples = np.unique(_edge_hashes(graph, places), return_index=True)
+    pairs = [sorted([kinds[a], kinds[b]]) for a, b in np.transpose(graph.ends)[examples]]
+    names = {
+        end: ["degree {}, core {}, layer {}".format(*pair[side]) for pair in pairs]
+        for side, end in enumerate(["one end", "other end"])
+    }
+    return names, {"share of edges": histogram.masses}
+
+
+@ns.descriptor("onion-pairs", kind="histogram", readable=_by_kinds)
 def onion_pairs(graph: ns.Graph) -> ns.Histogram:
     """The share of edges between each two kinds of node, in bins that are 64-bit hashes.
 
@@ -27,13 +40,22 @@ def onion_pairs(graph: ns.Graph) -> ns.Histogram:
     """
     if not graph.m:
         raise ns.Undefined("a graph has no edges")
+    return ns.Histogram.of(_edge_hashes(graph, _places(graph)))
+
+
+def _places(graph: ns.Graph) -> ns.Array:
+    """Each node's core number · 2³² + its layer within that core."""
     places = np.empty(graph.n, dtype=np.uint64)
     for core, layers in groupby(onion_layers(graph), itemgetter(0)):
         for depth, (_, nodes) in enumerate(layers):
             places[nodes] = core << 32 | depth
+    return places
+
+
+def _edge_hashes(graph: ns.Graph, places: ns.Array) -> ns.Ints:
     kinds = _scramble(_scramble(places) + graph.degrees.astype(np.uint64))
     sources, targets = graph.ends
-    return ns.Histogram.of((kinds[sources] + kinds[targets]).view(np.int64))
+    return np.asarray(kinds[sources] + kinds[targets]).view(np.int64)
 
 
 def _scramble(x: ns.Array) -> ns.Array:

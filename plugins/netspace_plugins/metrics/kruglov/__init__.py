@@ -7,7 +7,17 @@ import numpy as np
 import netspace as ns
 
 
-@ns.metric("kruglov", kinds=["vector", "sequence", "samples"], matched=False)
+def _terms(a: ns.Array, b: ns.Array, *, p: float = 1) -> ns.Columns:
+    if a.ndim == 3:
+        areas = _areas(a, b, p)
+        return {"row": np.arange(1, len(areas) + 1), "share": areas}
+    steps = np.union1d(a, b)
+    below = [np.sort(each, axis=None).searchsorted(steps, "right") / each.size for each in (a, b)]
+    areas = np.abs(below[0] - below[1]) ** p * np.diff(steps, append=steps[-1])
+    return {"value": steps, "a": below[0], "b": below[1], "share": areas}
+
+
+@ns.metric("kruglov", kinds=["vector", "sequence", "samples"], matched=False, terms=_terms)
 def kruglov(a: ns.Array, b: ns.Array, *, p: ns.Positive = 1) -> float:
     """∫ |F(y) - G(y)|^p dy, for the empirical distribution functions of two samples.
 
@@ -15,6 +25,12 @@ def kruglov(a: ns.Array, b: ns.Array, *, p: ns.Positive = 1) -> float:
     `samples` is an array of shape (forms, rows, values), ascending along its last axis: rows are
     compared in order while both last, each in the form of `b` that is nearest, and averaged.
     """
+    areas = _areas(a, b, p)
+    return float(areas.sum() / len(areas))
+
+
+def _areas(a: ns.Array, b: ns.Array, p: float) -> ns.Floats:
+    """The area between the distribution functions of each row."""
     if a.ndim < 3:
         a, b = np.sort(a, axis=None)[None, None], np.sort(b, axis=None)[None, None]
     if not (a.size and b.size):
@@ -22,7 +38,7 @@ def kruglov(a: ns.Array, b: ns.Array, *, p: ns.Positive = 1) -> float:
     rows = min(a.shape[1], b.shape[1])
     a, b = a[0, :rows], b[:, :rows]
     areas = _between_quantiles(a, b) if p == 1 else _between_distributions(a, b, p)
-    return float(areas.min(axis=0).sum() / rows)
+    return np.asarray(areas.min(axis=0))
 
 
 @lru_cache(maxsize=4096)

@@ -1,5 +1,6 @@
 """Norms of the difference. Densities are integrated, and matrices taken entry by entry."""
 
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -20,6 +21,12 @@ def _difference(a: ns.Array, b: ns.Array) -> ns.Array:
     return difference
 
 
+def _powers(a: ns.Array, b: ns.Array, weights: ns.Floats | None = None, *, p: float = 2) -> Any:
+    """Each entry's term in the sum under a p-norm's root, as a multiple of the largest."""
+    gaps = np.abs(_difference(a, b))
+    return (gaps / gaps.max()) ** p * (1 if weights is None else weights)
+
+
 def _euclidean_block(a: Rows, b: Rows, weights: ns.Floats | None = None, *, p: float = 2) -> Any:
     if p != 2 or a.dtype.kind == "c":
         return np.full((a.shape[0], b.shape[0]), np.nan)
@@ -32,7 +39,7 @@ def _manhattan_block(a: Rows, b: Rows, weights: ns.Floats | None = None) -> Any:
     return absolute_distances(a, b, weights)
 
 
-@ns.metric("euclidean", kinds=_KINDS, broadcasts=True, block=_euclidean_block)
+@ns.metric("euclidean", kinds=_KINDS, broadcasts=True, block=_euclidean_block, terms=_powers)
 def euclidean(a: ns.Array, b: ns.Array, weights: ns.Floats | None = None) -> Any:
     """The root of the summed squared differences: the Frobenius norm, or the L² distance."""
     gap = _difference(a, b)
@@ -41,20 +48,22 @@ def euclidean(a: ns.Array, b: ns.Array, weights: ns.Floats | None = None) -> Any
     return np.sqrt(squares.real)
 
 
-@ns.metric("manhattan", kinds=_KINDS, broadcasts=True, block=_manhattan_block)
+@ns.metric(
+    "manhattan", kinds=_KINDS, broadcasts=True, block=_manhattan_block, terms=partial(_powers, p=1)
+)
 def manhattan(a: ns.Array, b: ns.Array, weights: ns.Floats | None = None) -> Any:
     """The summed absolute differences."""
     return _total(np.abs(_difference(a, b)), weights)
 
 
-@ns.metric("chebyshev", kinds=_KINDS, broadcasts=True)
+@ns.metric("chebyshev", kinds=_KINDS, broadcasts=True, terms=partial(_powers, p=np.inf))
 def chebyshev(a: ns.Array, b: ns.Array, weights: ns.Floats | None = None) -> Any:
     """The largest absolute difference."""
     gaps = np.abs(_difference(a, b))
     return gaps.max(axis=-1, initial=0, where=True if weights is None else weights > 0)
 
 
-@ns.metric("minkowski", kinds=_KINDS, broadcasts=True, block=_euclidean_block)
+@ns.metric("minkowski", kinds=_KINDS, broadcasts=True, block=_euclidean_block, terms=_powers)
 def minkowski(
     a: ns.Array,
     b: ns.Array,
