@@ -13,7 +13,7 @@ import netspace as ns
 from netspace_cli.printing import notice
 
 _COMMANDS = "sweep results plot graphs compare matrix temporal between scorecard reproduce"
-_GROUPS = "plugins db"
+_GROUPS = "datasets plugins db"
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 

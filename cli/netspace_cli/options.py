@@ -110,10 +110,13 @@ class Running:
         int | None, Option(help="The size limit of every distance, in place of its own.")
     ] = None
     plugin: Plugins = None
+    note: Annotated[str | None, Option(help="Your own words, kept with the run in the store.")] = (
+        None
+    )
 
     def runner(self, db: str | None) -> "ns.Runner":
         """The workers and the store for the whole of a command."""
-        return ns.Runner(db, self.jobs, self.scheduler, progress=True)
+        return ns.Runner(db, self.jobs, self.scheduler, progress=True, note=self.note)
 
     def distances(
         self, given: list[str] | str | None, approximate: bool = False

@@ -1,10 +1,13 @@
 from .api.between import between as between
 from .api.compare import compare as compare
 from .api.compare import distance as distance
+from .api.dataset_files import save_dataset as save_dataset
 from .api.describe import describe as describe
 from .api.describe import describe_many as describe_many
 from .api.inputs import GraphLike as GraphLike
 from .api.inputs import as_graph as as_graph
+from .api.inputs import load_dataset as load_dataset
+from .api.inputs import load_graph as load_graph
 from .api.inputs import prepare as prepare
 from .api.inputs import save_graph as save_graph
 from .api.maps import NetworkMap as NetworkMap
@@ -12,6 +15,7 @@ from .api.maps import check_map as check_map
 from .api.maps import map_networks as map_networks
 from .api.models import parse_parameters as parse_parameters
 from .api.models import sample as sample
+from .api.nearest import nearest as nearest
 from .api.null import against_null as against_null
 from .api.pairwise import pairwise as pairwise
 from .api.plugins import list_plugins as list_plugins
@@ -38,6 +42,7 @@ from .common.output import check_output as check_output
 from .common.output import save_table as save_table
 from .engine.runner import Runner as Runner
 from .graph.convert import from_matrix as from_matrix
+from .graph.dataset import Dataset as Dataset
 from .graph.dataset import GraphSet as GraphSet
 from .graph.graph import Graph as Graph
 from .io.contacts import read_contacts as read_contacts

@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 import netspace as ns
 from netspace_cli import options
+from netspace_cli.data import store_for
 from netspace_cli.printing import notice, print_table
 from netspace_cli.reading import Reading
 
@@ -43,7 +44,7 @@ def between(
     For example: netspace between "ws n=200 k=8 p=0.1" "gnk n=200 k=8"
     """
     distances = running.distances(distance, approximate)
-    with running.runner(db):
+    with running.runner(store_for(db, a, b)):
         table = ns.between(
             a,
             b,

@@ -7,13 +7,14 @@ from typer import Argument, Option
 
 import netspace as ns
 from netspace_cli import options
+from netspace_cli.data import store_for
 from netspace_cli.printing import print_table
 from netspace_cli.reading import Reading
 
 
 @options.with_groups
 def compare(
-    a: Annotated[Path, Argument(help="A network file, in any format.")],
+    a: Annotated[Path, Argument(help="A network file, in any format, or @DATASET/GRAPH.")],
     b: Annotated[Path, Argument(help="Another.")],
     *,
     distance: options.Distances = None,
@@ -43,8 +44,8 @@ def compare(
     testing: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     ns.require(null is not None or not testing, "--samples and --tail need --null MODEL")
     distances = running.distances(distance, approximate)
-    g, h = (ns.read(path, **reading.keywords) for path in (a, b))
-    with running.runner(db):
+    with running.runner(store_for(db, a, b)):
+        g, h = (ns.load_graph(path, **reading.keywords) for path in (a, b))
         if null is None:
             table = ns.compare(g, h, distances, nodes=nodes)
         else:

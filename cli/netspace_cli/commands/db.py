@@ -10,9 +10,12 @@ from typer import Argument, Option
 
 import netspace as ns
 from netspace_cli import options
+from netspace_cli.commands.results import Filters
 from netspace_cli.printing import notice, print_rows, print_table, size_text
 
 app = typer.Typer(help="Look after a store.", rich_markup_mode=None)
+
+Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask.")]
 
 
 @app.command()
@@ -23,16 +26,21 @@ def status(
     """What is stored, how big it is, and who ran what, when, with which versions."""
     with ns.Store(db) as store:
         found, name = store.status(), store.name
-    tables = {it: getattr(found, it) for it in ("tables", "ensembles", "distances", "runs")}
+    parts = "tables", "ensembles", "distances", "datasets", "runs"
+    tables = {part: getattr(found, part) for part in parts}
     if format == "json":
-        texts = {key: it.to_json(orient="records", date_format="iso") for key, it in tables.items()}
+        texts = {
+            part: table.to_json(orient="records", date_format="iso")
+            for part, table in tables.items()
+        }
         records = {key: json.loads(text) for key, text in texts.items()}
         print(json.dumps({"store": name, "bytes": found.bytes, **records}, indent=1))
         return
     print(f"{name}: {size_text(found.bytes)}")
     for table in tables.values():
-        print()
-        print_table(table)
+        if len(table):
+            print()
+            print_table(table)
 
 
 @app.command()
@@ -58,12 +66,14 @@ def merge(
 
 
 @app.command()
+@options.with_groups
 def export(
-    path: Annotated[Path, Argument(help="A .csv or .parquet file.")], db: options.Db = ""
+    path: Annotated[Path, Argument(help="A .csv or .parquet file.")], *, filters: Filters
 ) -> None:
-    """Write every sampled pair's results to one file."""
-    with ns.Store(db) as store:
-        notice(f"wrote {store.export(path):,} results to {path}")
+    """Write every stored result to one file, or those that match as in `results`."""
+    source, keywords = filters.arguments()
+    with ns.Store(filters.db) as store:
+        notice(f"wrote {store.export(path, source, **keywords):,} results to {path}")
 
 
 @app.command()
@@ -75,23 +85,35 @@ def prune(
     descriptors: Annotated[
         bool, Option("--descriptors", help="Remove cached descriptors, which can be recomputed.")
     ] = False,
+    ensemble: Annotated[
+        str | None, Option(metavar="NAME", help="Remove this ensemble's samples and their results.")
+    ] = None,
+    outdated: Annotated[
+        bool,
+        Option("--outdated", help="Spare each latest variant. Alone, it takes every distance."),
+    ] = False,
     everyone: Annotated[
         bool, Option("--everyone", help="Remove results from everyone's runs, not only one's own.")
     ] = False,
-    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask.")] = False,
+    yes: Yes = False,
     db: options.Db = "",
 ) -> int:
-    """Remove cached descriptors or a distance's results, after asking."""
+    """Remove cached descriptors, a distance's results or an ensemble's samples, after asking."""
     with ns.Store(db) as store:
-        pruning = store.prune(distance, descriptors=descriptors, everyone=everyone)
+        pruning = store.prune(
+            distance,
+            descriptors=descriptors,
+            ensemble=ensemble,
+            outdated=outdated,
+            everyone=everyone,
+        )
         if not pruning.removes:
-            notice(
-                "nothing to remove"
-                + "; others' results need --everyone" * bool(distance and not everyone)
-            )
+            spared_others = (distance or outdated) and not everyone
+            advice = "; others' results need --everyone" if spared_others else ""
+            notice(f"nothing to remove{advice}")
             return 0
         print_rows(["to remove", "rows"], list(pruning.removes.items()), [False, True])
-        if not (yes or _confirmed(f"Remove these from {store.name}?")):
+        if not (yes or confirmed(f"Remove these from {store.name}?")):
             notice("nothing was removed")
             return 1
         pruning.apply()
@@ -99,7 +121,7 @@ def prune(
     return 0
 
 
-def _confirmed(question: str) -> bool:
+def confirmed(question: str) -> bool:
     sys.stdout.flush()
     print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes")

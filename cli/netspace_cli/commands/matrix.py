@@ -1,17 +1,15 @@
 """`netspace matrix`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
 import netspace as ns
 from netspace_cli import options
+from netspace_cli.data import Data, Sources, colours, print_against, store_for, with_graph_column
 from netspace_cli.printing import notice, print_table
 from netspace_cli.reading import Reading
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 DEFAULT_DISTANCE = "portrait"
 """It has a value for graphs of any sizes and labels, connected or not."""
@@ -28,16 +26,9 @@ def only_one(distances: list["ns.BoundDistance"]) -> "ns.BoundDistance":
     return distances[0]
 
 
-def with_names(table: "pd.DataFrame", heading: str) -> "pd.DataFrame":
-    """The index as the first column, under a heading that no other column has."""
-    while heading in table.columns:
-        heading += "_"
-    return table.rename_axis(heading).reset_index()
-
-
 @options.with_groups
 def matrix(
-    paths: Annotated[list[Path], Argument(help="Network files, folders, archives or collections.")],
+    paths: Sources,
     *,
     distance: Annotated[list[str] | None, distance_option(DEFAULT_DISTANCE)] = None,
     nodes: options.Nodes = "same",
@@ -63,6 +54,17 @@ def matrix(
     corrected: Annotated[
         bool, Option("--corrected", help="Map the distances after the Euclidean correction.")
     ] = False,
+    color: Annotated[
+        str | None, Option(metavar="COLUMN", help="Colour the map by this column of the table.")
+    ] = None,
+    against: Annotated[
+        list[str] | None,
+        Option(metavar="DATA", help="Compare with these, to which --table and --where then apply."),
+    ] = None,
+    nearest: Annotated[
+        int | None, Option(metavar="COUNT", help="List only the nearest of those --against.")
+    ] = None,
+    data: Data,
     db: options.OptionalDb = None,
     format: options.Output = "table",
     reading: Reading,
@@ -70,16 +72,26 @@ def matrix(
 ) -> int:
     """Measure one distance between every two networks, and map them."""
     chosen = only_one(running.distances(distance or DEFAULT_DISTANCE, approximate))
-    graphs = ns.read_set(paths, **reading.keywords)
-    if mapped := check or plot or coordinates or corrected or clusters is not None:
+    db = store_for(db, *paths, *(against or ()))
+    mapped = check or plot or coordinates or corrected or clusters is not None
+    ns.require(against or nearest is None, "--nearest needs --against DATA")
+    ns.require(plot or coordinates or not color, "--color needs --plot or --coordinates")
+    ns.require(not (against and mapped), "a map needs all pairs, which --against does not give")
+    graphs = data.load(against or paths, reading, db)
+    if against:
+        new = ns.load_dataset(paths, db=db, **reading.keywords)
+        with running.runner(db):
+            return print_against(new, graphs, chosen, nearest, nodes, undefined, format)
+    classes = colours(graphs, color) if color else graphs.classes
+    if mapped:
         ns.check_map(len(graphs), clusters)
     with running.runner(db):
         table = ns.pairwise(graphs, chosen, nodes=nodes, undefined=undefined)
     notice(f"{chosen.label} between every two of {len(table):,} graphs")
-    print_table(with_names(table, "graph"), format)
+    print_table(with_graph_column(table), format)
     if mapped:
         found = ns.map_networks(
-            table, clusters=clusters, classes=graphs.classes, linkage=linkage, corrected=corrected
+            table, clusters=clusters, classes=classes, linkage=linkage, corrected=corrected
         )
         _deliver(found, plot, coordinates)
     return int(bool(table.attrs["failed"]))
@@ -89,7 +101,7 @@ def _deliver(found: "ns.NetworkMap", plot: Path | None, coordinates: Path | None
     for line in str(found).split("\n"):
         notice(line)
     if coordinates:
-        ns.save_table(with_names(found.coordinates, "graph"), coordinates)
+        ns.save_table(with_graph_column(found.coordinates), coordinates)
         notice(f"wrote {coordinates}")
     if plot:
         found.plot(plot)

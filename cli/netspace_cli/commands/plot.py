@@ -22,5 +22,11 @@ def plot(
 ) -> None:
     """Draw stored results: curves, or histograms for a single point."""
     table = filters.table()
-    ns.plot(table if x or ns.plot_axis(table) else filters.table(raw=True), output, x=x)
+    ns.require("ensemble" in table, "plot draws sweeps: for your own graphs, use matrix --plot")
+    if not (x or ns.plot_axis(table)):
+        table = filters.table(raw=True)
+    if "latest" in table:  # the legend tells variants apart by their keys
+        marks = table["latest"].map({True: " (latest)", False: ""})
+        table = table.assign(key=table["key"] + marks)
+    ns.plot(table, output, x=x)
     notice(f"wrote {output}")

@@ -17,26 +17,48 @@ class Filters:
     words: Annotated[
         list[str] | None,
         Argument(
-            metavar="[ENSEMBLE] [NAME=VALUES]...",
+            metavar="[ENSEMBLE | @DATASET] [NAME=VALUES]...",
             help="Values as in a sweep, or a range LOW..HIGH with either end left open.",
         ),
     ] = None
     distance: options.Distances = None
     seed: Annotated[str | None, Option(help="Only these seeds. By default all are pooled.")] = None
     run: Annotated[int | None, Option(help="Only what this run computed: see db status.")] = None
+    author: Annotated[str | None, Option(help="Only what this login name's runs computed.")] = None
+    graph: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Only the pairs that have this graph.")
+    ] = None
+    own: Annotated[
+        bool | None,
+        Option("--own/--sweeps", help="Only your own graphs' results, or only sweeps'."),
+    ] = None
     design: Annotated[str | None, Option(help="Only the pairs of this design.")] = None
     db: options.Db = ""
 
-    def table(self, **form: Any) -> Any:
-        ensemble, parameters = options.ensemble_and_parameters(self.words)
-        filters: dict[str, Any] = {
+    def arguments(self) -> tuple[str | None, dict[str, Any]]:
+        """The ensemble or the dataset, and the keywords, as the store takes them."""
+        words = self.words or []
+        if words and words[0].startswith("@"):
+            source, parameters = words[0], ns.parse_parameters(words[1:])
+        else:
+            source, parameters = options.ensemble_and_parameters(words)
+        filters = {
             "distances": self.distance,
             "seed": self.seed,
             "run": self.run,
+            "author": self.author,
+            "graphs": self.graph or (),
+            "own": self.own,
             "design": self.design,
         }
+        for name in parameters.keys() & {*filters, "distance", "raw", "quantiles"}:
+            raise ns.InputError(f"{name} is an option, not a parameter: see --help")
+        return source, filters | parameters
+
+    def table(self, **form: Any) -> Any:
+        source, keywords = self.arguments()
         with ns.Store(self.db) as store:
-            return store.results(ensemble, **filters, **form, **parameters)
+            return store.results(source, **keywords, **form)
 
 
 @options.with_groups
@@ -49,8 +71,19 @@ def results(
     ] = None,
     format: options.Output = "table",
 ) -> None:
-    """Summarise what a store holds. It needs none of the plugins."""
+    """Summarise stored sweeps, or list the results on your own graphs. It needs no plugins."""
     table = filters.table(raw=raw, quantiles=quantiles or ())
+    if format == "table" and "ensemble" not in table:
+        table = table.drop(columns=_needless(table))
     print_table(table, format)
     if not len(table):
-        notice("nothing stored matches")
+        computed = ": --run takes what a run computed, not what it reused" if filters.run else ""
+        notice(f"nothing stored matches{computed}")
+
+
+def _needless(pairs: Any) -> list[str]:
+    """The columns of named pairs that tell a reader nothing."""
+    needless = [name for name in ("noise", "note") if pairs[name].isna().all()]
+    if pairs["nodes"].isin(["same", ""]).all():
+        needless.append("nodes")
+    return needless if "latest" in pairs else [*needless, "version", "key"]

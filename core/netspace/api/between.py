@@ -72,19 +72,19 @@ def between(
     measures = resolve_distances(distances, approximate=approximate, max_nodes=max_nodes)
     samples, seed = _SAMPLES.coerce(samples), SEED.coerce(seed)
     permutations = _PERMUTATIONS.coerce(permutations)
-    first, second = two_sides(a, b, **(reading or {}))
-    if b is None:
-        log.info(f"A is {first.title}, and B is {second.title}")
-    second = _in_order_of(first, second) if paired else second
-    sizes = len(first.graphs) or samples, len(second.graphs) or samples
-    _check(first, second, sum(sizes), len(measures))
-    # A range goes last, so that the other side's own pairs serve several of its points.
-    turned = len(first.points) > 1
-    fixed, moving = (second, first) if turned else (first, second)
-    test = PermutationTest(*(sizes[::-1] if turned else sizes), paired, permutations, seed)
-
-    tables: list[pd.DataFrame] = []
     with running(command_text("between", measures), db, jobs, executor, progress) as runner:
+        first, second = two_sides(a, b, **(reading or {}))
+        if b is None:
+            log.info(f"A is {first.title}, and B is {second.title}")
+        second = _in_order_of(first, second) if paired else second
+        sizes = len(first.graphs) or samples, len(second.graphs) or samples
+        _check(first, second, sum(sizes), len(measures))
+        # A range goes last, so that the other side's own pairs serve several of its points.
+        turned = len(first.points) > 1
+        fixed, moving = (second, first) if turned else (first, second)
+        test = PermutationTest(*(sizes[::-1] if turned else sizes), paired, permutations, seed)
+
+        tables: list[pd.DataFrame] = []
         for ours, theirs in _rounds(fixed, moving, samples, runner, seed):
             if not tables:
                 _warn(ours, theirs[0], [*fixed.graphs.values(), *moving.graphs.values()])

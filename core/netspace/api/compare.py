@@ -119,8 +119,8 @@ def compare(
     1      NBD    NaN  undefined
     """
     chosen = resolve_distances(distances, approximate=approximate, max_nodes=max_nodes)
-    graphs = [as_graph(g), as_graph(h)]
     with running(command_text("compare", chosen), db, jobs, executor, progress) as runner:
+        graphs = [as_graph(g), as_graph(h)]
         outcomes = runner.evaluate(graphs, _ONE_PAIR, chosen, nodes)
     return comparison_table(graphs, chosen, outcomes[0])
 

@@ -97,9 +97,8 @@ def describe_many(
     (array([0., 2.]), array([0., 3., 3.]))
     """
     bound = resolve_descriptor(descriptor, max_nodes=max_nodes, **options)
-    by_name = named_graphs(graphs)
-    command = f"describe {len(by_name):,} graphs with {bound.label}"
-    with running(command, db, jobs, executor, progress) as runner:
+    with running(f"describe with {bound.label}", db, jobs, executor, progress) as runner:
+        by_name = named_graphs(graphs)
         values = dict(zip(by_name, runner.describe(list(by_name.values()), bound), strict=True))
     for name, value in values.items():
         if isinstance(value, Missing):

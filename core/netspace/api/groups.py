@@ -8,12 +8,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from netspace.api.inputs import as_graph, is_one_graph, named_graphs, with_graphs_read
+from netspace.api.inputs import (
+    as_graph,
+    is_one_graph,
+    load_dataset,
+    named_graphs,
+    note_input,
+    with_graphs_read,
+)
 from netspace.api.models import is_model, parse_model
 from netspace.common.errors import InputError, require, unknown
 from netspace.common.notation import some_of, spell
 from netspace.graph.graph import Graph
-from netspace.io.reading import read_set
 from netspace.plugins.points import Point, graph_parameters, grid, varying_parameters
 
 
@@ -37,7 +43,7 @@ def two_sides(a: Any, b: Any, **reading: Any) -> tuple[Group, Group]:
         return _side(a, reading), _side(b, reading)
     is_path = isinstance(a, str | os.PathLike)
     require(not is_path or _files(a), f"{a} is not a collection, so a second side is needed")
-    collection = read_set(_files(a), **reading) if is_path else a
+    collection = load_dataset(_files(a), **reading) if is_path else a
     classes = _classes(collection, "with one side only, it")
     require(
         len(classes) == 2,
@@ -61,10 +67,10 @@ def _side(given: Any, reading: Mapping[str, Any]) -> Group:
 
 def _written_side(text: str, reading: Mapping[str, Any]) -> Group:
     if files := _files(text):
-        return Group(text, graphs=dict(read_set(files, **reading)))
+        return Group(text, graphs=named_graphs(files, **reading))
     path, chosen, name = text.rpartition(" class=")
     if chosen and (files := _files(path.strip())):
-        classes = _classes(read_set(files, **reading), path)
+        classes = _classes(load_dataset(files, **reading), path)
         if name not in classes:
             raise unknown("class", name, classes)
         return Group(text, graphs=classes[name])
@@ -79,12 +85,14 @@ def _written_side(text: str, reading: Mapping[str, Any]) -> Group:
 def _files(path: str | os.PathLike[str]) -> list[str]:
     """A path that exists, or the files that a pattern matches."""
     text = os.fspath(path)
-    return [text] if os.path.exists(text) else sorted(glob.glob(text))  # noqa: PTH110, PTH207
+    is_dataset = text.startswith("@") and " class=" not in text
+    return [text] if is_dataset or os.path.exists(text) else sorted(glob.glob(text))  # noqa: PTH110, PTH207
 
 
 def _classes(collection: Any, subject: str) -> dict[str, dict[Any, Graph]]:
     class_of = getattr(collection, "classes", None) or {}
     require(class_of, f"{subject} must be a collection whose graphs have classes")
+    note_input(load_dataset(collection))
     classes: dict[str, dict[Any, Graph]] = {name: {} for name in sorted(set(class_of.values()))}
     for name, graph in collection.items():
         classes[class_of[name]][name] = graph

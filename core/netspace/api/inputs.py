@@ -3,17 +3,26 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import fields
+from inspect import signature
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
-from netspace.common.errors import require
+from netspace.common.errors import InputError, require
+from netspace.common.notation import some_of
 from netspace.common.output import replacing
+from netspace.engine.runner import StoreLike, current_runner
 from netspace.graph.convert import GraphObject, from_object
+from netspace.graph.dataset import Dataset, numbered_apart, short_names
 from netspace.graph.graph import Graph
 from netspace.graph.preparation import Negative, Preparation, Scale
 from netspace.plugins.parts import Ensemble
 from netspace.plugins.points import graph_parameters
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 GraphLike: TypeAlias = "GraphObject | str | os.PathLike[str]"
 Graphs: TypeAlias = "Iterable[GraphLike] | Mapping[Any, GraphLike] | str | os.PathLike[str]"
@@ -26,6 +35,7 @@ def as_graph(source: GraphLike) -> Graph:
     ----------
     source : Graph, networkx or igraph graph, adjacency matrix, or path
         A matrix may be NumPy's, SciPy's or pandas'. A file is read with the default options.
+        Inside a `Runner` with a store, ``"@NAME/GRAPH"`` is a graph of a stored dataset.
 
     Returns
     -------
@@ -40,11 +50,201 @@ def as_graph(source: GraphLike) -> Graph:
     >>> as_graph(nx.path_graph(3))
     <Graph: 3 nodes, 2 edges>
     """
-    if isinstance(source, str | os.PathLike):
+    return load_graph(source) if _is_text(source) else from_object(source)
+
+
+def load_graph(source: GraphLike, **reading: Any) -> Graph:
+    """Read one graph from a file or a store. The store of an enclosing `Runner` records its name.
+
+    Parameters
+    ----------
+    source : path, str or graph-like
+        A file, or ``"@NAME/GRAPH"`` for a graph of a dataset in the runner's store.
+    **reading
+        The options of `read`.
+
+    Returns
+    -------
+    Graph
+    """
+    if not _is_text(source):
+        return from_object(source)
+    if _is_stored(source):
+        dataset = _stored_dataset(os.fspath(source), None, reading)
+        example = f"{dataset.source}/{next(iter(dataset))}"
+        require(len(dataset) == 1, f"{source} has {len(dataset):,} graphs: name one, as {example}")
+    else:
         from netspace.io.reading import read
 
-        return read(source)
-    return from_object(source)
+        (name,) = short_names([Path(source)])
+        dataset = Dataset({name: read(source, **reading)}, reading=_changed(reading))
+        dataset.source = os.fspath(source)
+    note_input(dataset)
+    return dataset[0]
+
+
+def load_dataset(
+    graphs: Graphs,
+    table: pd.DataFrame | str | os.PathLike[str] | None = None,
+    *,
+    on: str | Sequence[str] = (),
+    where: str | Iterable[str] = (),
+    db: StoreLike | None = None,
+    **reading: Any,
+) -> Dataset:
+    """Gather graphs from files, a store or objects, with a table about them.
+
+    Parameters
+    ----------
+    graphs : path, str, list, dict or Dataset
+        Files, folders, archives and collections; ``"@NAME"`` for a stored dataset; or graphs.
+    table : DataFrame or path, optional
+        A row for each graph, matched as in `Dataset.with_table`.
+    on : str or list of str, optional
+        The table's column of ids, if that is unclear.
+    where : str or list of str, optional
+        Keep the graphs that meet these conditions, as in `Dataset.where`.
+    db : str, path or Store, optional
+        The store that has ``"@NAME"``. The default is that of the enclosing `Runner`.
+    **reading
+        The options of `read_set`. Those of `prepare` also apply to stored graphs and objects.
+
+    Returns
+    -------
+    Dataset
+
+    Examples
+    --------
+    >>> list(load_dataset({"a": nx.path_graph(3), "b": nx.path_graph(9)}, where="nodes>5"))
+    ['b']
+    """
+    dataset = _gathered(graphs, db, reading)
+    require(len(dataset), "there are no graphs to compare")
+    require(table is not None or not on, "`on=` names a column of `table=`, which is not given")
+    if table is not None:
+        dataset = dataset.with_table(_read_table(table) if _is_text(table) else table, on)
+    if conditions := [where] if isinstance(where, str) else list(where):
+        dataset = dataset.where(*conditions)
+        dataset.reading = dataset.reading | {"where": " and ".join(conditions)}
+    return dataset
+
+
+def named_graphs(graphs: Graphs, **reading: Any) -> dict[Hashable, Graph]:
+    """A set of graphs by name: the keys of a mapping, the names of files, or else positions.
+
+    Call it inside `running`, whose store resolves ``"@NAME"`` and records what was read.
+    """
+    dataset = load_dataset(graphs, **reading)
+    note_input(dataset)
+    return dict(dataset.items())
+
+
+def _gathered(graphs: Graphs, db: StoreLike | None, reading: Mapping[str, Any]) -> Dataset:
+    if isinstance(graphs, Dataset):
+        return _prepared(graphs, reading)
+    if _is_text(graphs):
+        graphs = [graphs]
+    require(
+        isinstance(graphs, Iterable) and not is_one_graph(graphs),
+        "give a list or a dictionary of graphs",
+    )
+    given: dict[Any, Any] = dict(graphs if isinstance(graphs, Mapping) else enumerate(graphs))
+    if isinstance(graphs, Mapping) or not given or not all(map(_is_text, given.values())):
+        return _prepared(Dataset({name: as_graph(each) for name, each in given.items()}), reading)
+    texts = [os.fspath(text) for text in given.values()]
+    if not any(map(_is_stored, texts)):
+        return _read_files(texts, reading)
+    return _combined(
+        [
+            _stored_dataset(text, db, reading) if _is_stored(text) else _read_files([text], reading)
+            for text in texts
+        ]
+    )
+
+
+def _is_text(given: object) -> TypeGuard[str | os.PathLike[str]]:
+    return isinstance(given, str | os.PathLike)
+
+
+def _is_stored(text: str | os.PathLike[str]) -> bool:
+    """Whether this names a dataset. A file whose name starts with @ is still a file."""
+    return os.fspath(text).startswith("@") and not os.path.lexists(text)
+
+
+def _read_files(paths: Sequence[str], reading: Mapping[str, Any]) -> Dataset:
+    from netspace.io.reading import read_set
+
+    dataset = read_set(paths, **reading)
+    dataset.source, dataset.reading = some_of(paths), _changed(reading)
+    return dataset
+
+
+def _read_table(path: str | os.PathLike[str]) -> pd.DataFrame:
+    import pandas as pd
+
+    separator = "\t" if Path(path).suffix.lower() == ".tsv" else ","
+    try:
+        return pd.read_csv(path, sep=separator)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _stored_dataset(text: str, db: StoreLike | None, reading: Mapping[str, Any]) -> Dataset:
+    from netspace.store import datasets  # SQLAlchemy is slow to import
+    from netspace.store.versions import open_database
+
+    if db is None and (runner := current_runner()):
+        db = runner.address
+    if db is None:
+        raise InputError(f"there is no file {text}, and a stored dataset needs its store: `db=`")
+    with closing(open_database(db if _is_text(db) else db.address)) as database:
+        return _prepared(datasets.load_dataset(database, text), reading)
+
+
+def _changed(reading: Mapping[str, Any]) -> dict[str, Any]:
+    """The options of reading that are not at their defaults."""
+    if not reading:
+        return {}
+    from netspace.io.reading import read_set
+
+    defaults = {name: each.default for name, each in signature(read_set).parameters.items()}
+    return {name: value for name, value in reading.items() if value != defaults.get(name)}
+
+
+def _prepared(dataset: Dataset, reading: Mapping[str, Any]) -> Dataset:
+    """Graphs that were read earlier, after those options of reading that can still apply."""
+    if not (changed := _changed(reading)):
+        return dataset
+    for name in changed.keys() - {step.name for step in fields(Preparation)}:
+        raise InputError(f"`{name}=` says how to read files, and these graphs are read already")
+    steps = Preparation(**changed)
+    graphs = {name: steps.apply(graph) for name, graph in dataset.items()}
+    prepared = Dataset(graphs, paths=dataset.paths, reading=dataset.reading | changed)
+    prepared.source = dataset.source
+    return prepared.with_columns(dataset.annotations)
+
+
+def _combined(parts: Sequence[Dataset]) -> Dataset:
+    """Several datasets as one, with the column `source` to tell them apart."""
+    if len(parts) == 1:
+        return parts[0]
+    names = numbered_apart([name for part in parts for name in part])
+    graphs = [graph for part in parts for graph in part.values()]
+    tables = [part.annotations | {"source": [part.source] * len(part)} for part in parts]
+    columns: dict[str, list[Any]] = {column: [] for table in tables for column in table}
+    for part, table in zip(parts, tables, strict=True):
+        for column, cells in columns.items():
+            cells += table.get(column, [None] * len(part))
+    reading = {name: value for part in parts for name, value in part.reading.items()}
+    combined = Dataset(dict(zip(names, graphs, strict=True)), reading=reading)
+    combined.source = some_of([part.source for part in parts])
+    return combined.with_columns(columns)
+
+
+def note_input(dataset: Dataset) -> None:
+    """Have the store of the enclosing runner record these graphs' names."""
+    if (runner := current_runner()) and runner.address is not None:
+        runner.inputs.append(dataset)
 
 
 def prepare(
@@ -103,36 +303,14 @@ def is_one_graph(given: object) -> bool:
     return isinstance(given, Graph) or hasattr(given, "is_directed")
 
 
-def named_graphs(graphs: Graphs) -> dict[Hashable, Graph]:
-    """A set of graphs by name: the keys of a mapping, the names of files, or else positions."""
-    if isinstance(graphs, str | os.PathLike):
-        graphs = [graphs]
-    require(
-        isinstance(graphs, Iterable) and not is_one_graph(graphs),
-        "give a list or a dictionary of graphs",
-    )
-    if isinstance(graphs, Mapping):
-        by_name: Mapping[Any, Any] = graphs
-    elif (given := list(graphs)) and all(isinstance(item, str | os.PathLike) for item in given):
-        from netspace.io.reading import read_set
-
-        by_name = read_set(given)  # type: ignore[arg-type]
-    else:
-        by_name = dict(enumerate(given))
-    require(by_name, "there are no graphs to compare")
-    return {name: as_graph(graph) for name, graph in by_name.items()}
-
-
 def with_graphs_read(
     ensemble: Ensemble, parameters: Mapping[str, Any], **reading: Any
 ) -> dict[str, Any]:
     """An ensemble's parameters, with the graph in place of any path that stands for one."""
     loaded = dict(parameters)
     for name in graph_parameters(ensemble):
-        if isinstance(loaded.get(name), str | os.PathLike):
-            from netspace.io.reading import read
-
-            loaded[name] = read(loaded[name], **reading)
+        if _is_text(loaded.get(name)):
+            loaded[name] = load_graph(loaded[name], **reading)
     return loaded
 
 

@@ -78,16 +78,15 @@ def pairwise(
     if undefined not in get_args(WhenUndefined):
         raise unknown("choice for undefined cells", undefined, get_args(WhenUndefined))
     bound = resolve_distance(distance, max_nodes=max_nodes, **options)
-    rows = named_graphs(graphs)
-    if others is None:
-        columns, names, members = rows, list(rows), list(rows.values())
-        pairs = all_pairs(len(rows))
-    else:
-        columns = named_graphs(others)
-        names, members = [*rows, *columns], [*rows.values(), *columns.values()]
-        pairs = cross_pairs(len(rows), len(columns))
-    command = command_text(f"matrix of {len(members):,} graphs", [bound])
-    with running(command, db, jobs, executor, progress) as runner:
+    with running(command_text("matrix", [bound]), db, jobs, executor, progress) as runner:
+        rows = named_graphs(graphs)
+        if others is None:
+            columns, names, members = rows, list(rows), list(rows.values())
+            pairs = all_pairs(len(rows))
+        else:
+            columns = named_graphs(others)
+            names, members = [*rows, *columns], [*rows.values(), *columns.values()]
+            pairs = cross_pairs(len(rows), len(columns))
         outcomes = runner.evaluate(members, pairs, [bound], nodes)[:, 0]
     if notes := caveats(members, bound):
         log.info(f"{bound.label}: {'; '.join(notes)}")

@@ -29,6 +29,7 @@ from netspace.engine.progress import progress_bar
 from netspace.engine.sampling import draw, stored_samples
 from netspace.engine.worker import Pickled
 from netspace.graph.alignment import Nodes, align
+from netspace.graph.dataset import Dataset
 from netspace.graph.graph import Graph
 from netspace.graph.packing import unpack_graph
 from netspace.plugins.binding import BoundDistance
@@ -90,6 +91,8 @@ class Runner:
         self.progress, self.note = progress, note
         self.counts: Counter[str] = Counter()
         self.pool = Pool(jobs, executor)
+        self.inputs: list[Dataset] = []
+        """The named graphs that the run has read, which a store records."""
         self._command = ""
         self._storages: dict[bool, RunStorage] = {}
         self._evaluators: dict[tuple[Any, ...], Evaluator] = {}
@@ -170,7 +173,10 @@ class Runner:
         def evaluate(columns: list[int]) -> Outcomes:
             chosen = [distances[column] for column in columns]
             seen = [chosen[0].with_own_attributes(graph) for graph in graphs]
-            return self._evaluate(align(seen, nodes, needed=chosen[0].aligned), pairs, chosen)
+            aligned = align(seen, nodes, needed=chosen[0].aligned)
+            if storage := self.storage:
+                storage.record_forms(chosen, graphs, aligned, nodes)
+            return self._evaluate(aligned, pairs, chosen)
 
         if len(versions) == 1:
             return evaluate(*versions.values())
@@ -263,7 +269,7 @@ class Runner:
         if lasting not in self._storages:
             address = self.address if lasting else None
             self._storages[lasting] = RunStorage(address, self.counts, self.note)
-        self._storages[lasting].record(self._command)
+        self._storages[lasting].record(self._command, self.inputs)
         return self._storages[lasting]
 
     def _evaluator(
@@ -296,6 +302,11 @@ class Runner:
         )
         if damaged := self.counts["descriptors_damaged"]:
             log.warning(f"{damaged:,} damaged cached descriptors were found, and not used")
+
+
+def current_runner() -> Runner | None:
+    """The runner of the enclosing ``with`` block, if there is one."""
+    return _shared.get()
 
 
 @contextmanager

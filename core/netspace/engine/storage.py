@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import platform
 from collections import Counter
 from collections.abc import Sequence
@@ -11,17 +12,25 @@ import scipy
 
 from netspace.common.arrays import Ints
 from netspace.common.errors import Failed
+from netspace.common.keys import digest
 from netspace.common.outcomes import Outcomes
 from netspace.engine.descriptors import DescriptorKey, DescriptorValues
+from netspace.graph.alignment import Nodes
+from netspace.graph.dataset import Dataset
+from netspace.graph.graph import Graph
 from netspace.graph.packing import pack_descriptor, unpack_descriptor
 from netspace.plugins.binding import BoundDistance
 from netspace.plugins.points import Point
 from netspace.plugins.registry import installed_registry
 from netspace.store import schema
 from netspace.store.database import Address
+from netspace.store.datasets import add_input
 from netspace.store.records import Records, StoredGraph
 from netspace.store.statements import Row
+from netspace.store.variants import ensemble_key
 from netspace.store.versions import open_database
+
+log = logging.getLogger("netspace")
 
 
 class RunStorage:
@@ -36,16 +45,44 @@ class RunStorage:
         self.counts, self.note = counts, note
         self._distances: dict[str, Row] = {}
         self._commands: list[str] = []
+        self._inputs: list[Dataset] = []
 
-    def record(self, command: str) -> None:
-        """Begin the run, or add to the description of the one that has begun."""
-        if command in self._commands:
-            return
-        self._commands.append(command)
-        if self.records.run_id is None:
-            self.records.begin_run(command, _package_versions())
-        else:
-            self.records.update_run(command="; ".join(self._commands))
+    def record(self, command: str, inputs: Sequence[Dataset] = ()) -> None:
+        """Begin the run or add to its description. `inputs` is all that it has read so far."""
+        if command not in self._commands:
+            self._commands.append(command)
+            if self.records.run_id is None:
+                self.records.begin_run(command, _package_versions(), self.note)
+            else:
+                self.records.update_run(command="; ".join(self._commands))
+        for dataset in inputs[len(self._inputs) :] if self.lasting else ():
+            add_input(self.records, len(self._inputs), dataset)
+            self._inputs.append(dataset)
+
+    def record_forms(
+        self,
+        distances: Sequence[BoundDistance],
+        given: Sequence[Graph],
+        seen: Sequence[Graph],
+        nodes: Nodes,
+    ) -> None:
+        """Keep the way from graphs to what distances saw of them, if that is no plain graph."""
+        aligned = any(a.n != b.n for a, b in zip(given, seen, strict=True))
+        frame = schema.SAME_NODES
+        if aligned:
+            frame = f"{nodes} {seen[0].n} #{digest(seen[0].label_bytes).hex()[:8]}"
+        rows = [
+            {
+                "graph_key": graph.full_key,
+                "distance_id": distance["id"],
+                "nodes": frame,
+                "seen_key": form.full_key,
+            }
+            for distance in self.distance_rows(distances)
+            if (aligned or distance["sees_attributes"]) and not distance["transient"]
+            for graph, form in zip(given, seen, strict=True)
+        ]
+        self.records.keep_rows(schema.forms, rows)
 
     def close(self, *, finished: bool) -> None:
         try:
@@ -53,6 +90,9 @@ class RunStorage:
                 self.records.discard_distances(transient)
             if finished:
                 self.records.finish_run()
+            if (computed := self.counts["results_computed"]) and not self.records.database.writable:
+                name = self.records.database.name
+                log.warning(f"{name} is read-only for you, so {computed:,} results were not stored")
         finally:
             self.records.database.close()
 
@@ -63,13 +103,17 @@ class RunStorage:
             ids = self.records.register(schema.distances, rows)
             for row, distance_id in zip(rows, ids, strict=True):
                 self._distances[row["key"]] = row | {"id": distance_id}
+            self._record_use({row["key"] for row in rows if not row["transient"]})
         return [self._distances[distance.key] for distance in distances]
 
     def distance_ids(self, distances: Sequence[BoundDistance]) -> list[int]:
         return [row["id"] for row in self.distance_rows(distances)]
 
     def point_ids(self, points: Sequence[Point]) -> list[int]:
-        return self.records.register(schema.points, [point_row(point) for point in points])
+        rows = [point_row(point) for point in points]
+        ids = self.records.register(schema.points, rows)
+        self._record_use({ensemble_key(row) for row in rows})
+        return ids
 
     def outcomes(
         self, distances: Sequence[BoundDistance], graphs: Sequence[StoredGraph], pairs: Ints
@@ -122,6 +166,10 @@ class RunStorage:
         computed = outcomes.final | outcomes.having(Failed.status)
         self.counts["results_computed"] += int(computed.sum())
 
+    def _record_use(self, keys: set[str]) -> None:
+        rows = [{"run_id": self.records.run_id, "key": key} for key in keys]
+        self.records.keep_rows(schema.uses, rows)
+
     def _kept_descriptors(self, distances: Sequence[BoundDistance]) -> dict[str, str]:
         """The names, by key, of those descriptors that this store keeps."""
         return {
@@ -159,6 +207,7 @@ def _distance_row(distance: BoundDistance) -> Row:
         "options": distance.options | ({"approximate": True} if distance.approximate else {}),
         "paper": distance.definition.paper,
         "transient": not distance.stable,
+        "sees_attributes": distance.attributes != frozenset(),
     }
 
 

@@ -7,6 +7,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,13 +15,24 @@ import sqlalchemy as sa
 
 from netspace.common.errors import InputError, NoStore, StoreError, require
 from netspace.common.notation import redact
+from netspace.store import schema
+from netspace.store.addresses import Address as Address
+from netspace.store.addresses import malformed_url, parse_address, sqlite_uri
 
 RETRY_VARIABLE, RETRY_SECONDS = "NETSPACE_RETRY_SECONDS", 300
 
 _PASSING_STATES = ("08", "57P", "40001", "40P01", "53300")
 """Postgres: lost connection, shutdown, serialisation, deadlock, too many connections."""
-_TRUST_INDEXES = "SET LOCAL random_page_cost = 1.1"
-"""The default, made for spinning disks, has Postgres scan every pairing to find one series."""
+_READ_SETTINGS = """
+SELECT set_config('random_page_cost', '1.1', true), set_config('DateStyle', 'ISO', true),
+       set_config('extra_float_digits', '3', true)"""
+"""For one transaction, so that a pooler may share the connection. The default page cost has
+Postgres scan every pairing to find one series, the driver reads only ISO dates, and a server may
+be set to round floats."""
+_MAY_WRITE = """
+SELECT has_table_privilege('results', 'INSERT') AND current_setting('transaction_read_only') = 'off'
+"""
+_DAMAGED_STATES = ("XX001", "XX002")
 _SQLITE_PAGE = 512
 _KEEP_ALIVE = {
     "connect_timeout": "10",
@@ -31,7 +43,6 @@ _KEEP_ALIVE = {
 }
 
 T = TypeVar("T")
-Address = str | os.PathLike[str]
 
 log = logging.getLogger("netspace")
 
@@ -40,10 +51,12 @@ class Database:
     """A SQLite file or a Postgres database. With no address, a temporary one."""
 
     def __init__(self, address: Address | None, *, create: bool = False) -> None:
-        url = None if address is None else _parse(os.fspath(address))
+        url = None if address is None else parse_address(os.fspath(address))
         self.is_postgres = isinstance(url, sa.URL)
         self.path = url if isinstance(url, Path) else None
         self.name = redact(os.fspath(address or "the temporary store"))
+        self.is_current = True
+        """False for a store of the first schema, which can be read as it is."""
         self._reached = False
         if isinstance(url, sa.URL):
             self.name = redact(url.render_as_string().replace("+psycopg", "", 1))
@@ -56,26 +69,39 @@ class Database:
 
     def read(self, work: Callable[[sa.Connection], T]) -> T:
         """Run `work` in a transaction. It may be run again, so it must be repeatable."""
-        return self._retrying(work, _TRUST_INDEXES if self.is_postgres else "BEGIN")
+        return self._retrying(work, _READ_SETTINGS if self.is_postgres else "BEGIN")
 
     def write(self, work: Callable[[sa.Connection], T]) -> T:
         """Like `read`. SQLite takes its write lock first, as it cannot wait for it later."""
         return self._retrying(work, None if self.is_postgres else "BEGIN IMMEDIATE")
+
+    @cached_property
+    def writable(self) -> bool:
+        """Whether this user may add to the store."""
+        if self.is_postgres:
+            return bool(self.rows(sa.text(_MAY_WRITE))[0][0])
+        # SQLite puts its journal beside the file.
+        places = [self.path, self.path.resolve().parent] if self.path else []
+        return all(os.access(place, os.W_OK) for place in places)
+
+    def readable(self, table: sa.Table) -> sa.FromClause:
+        """A table to select from. What an older store lacks reads as NULL, or as no rows."""
+        lacking = [column for column in table.c if schema.is_new(column)]
+        if self.is_current or not lacking:
+            return table
+        nulls = {column.name: sa.cast(None, column.type).label(column.name) for column in lacking}
+        query = sa.select(*(nulls.get(column.name, column) for column in table.c))
+        return (query.where(sa.false()) if len(nulls) == len(table.c) else query).subquery()
+
+    def damaged(self, cause: str) -> StoreError:
+        return StoreError(f"{self.name} is damaged ({cause}): copy it again, or restore a backup")
 
     def rows(self, query: sa.Executable) -> list[Any]:
         return self.read(lambda connection: list(connection.execute(query)))
 
     def tuples(self, query: sa.Executable) -> Sequence[Any]:
         """Rows of plain numbers and text as the driver gives them, in a third of the time."""
-
-        def fetch(connection: sa.Connection) -> Sequence[Any]:
-            with connection.execute(query) as result:
-                try:
-                    return result.cursor.fetchall()
-                except sqlite3.Error as error:  # SQLite reads only as rows are asked for
-                    raise sa.exc.DBAPIError(None, None, error) from None
-
-        return self.read(fetch)
+        return self.read(lambda connection: plain_rows(connection.execute(query)))
 
     def outside_transaction(self, statement: str) -> None:
         """Run one of the SQLite statements that no transaction may hold."""
@@ -102,11 +128,23 @@ class Database:
                 time.sleep(pause := min(2 * pause, 2))
 
     def _final(self, error: sa.exc.DBAPIError, cause: str) -> Exception:
-        if getattr(error.orig, "sqlite_errorname", "") == "SQLITE_NOTADB":
+        code = getattr(error.orig, "sqlite_errorname", None) or getattr(error.orig, "sqlstate", "")
+        if code == "SQLITE_NOTADB":
             return InputError(f"{self.name} is not a netspace store")
+        if str(code).startswith(("SQLITE_CORRUPT", *_DAMAGED_STATES)):
+            return self.damaged(cause)
         if not self._reached:
             return StoreError(f"cannot open {self.name}: {cause}")
         return StoreError(f"{self.name}: {cause}. What was stored before this is intact")
+
+
+def plain_rows(result: sa.CursorResult[Any]) -> Sequence[Any]:
+    """A statement's rows as the driver's own tuples."""
+    with result:
+        try:
+            return result.cursor.fetchall()
+        except sqlite3.Error as error:  # SQLite reads only as rows are asked for
+            raise sa.exc.DBAPIError(None, None, error) from None
 
 
 def _may_pass(error: sa.exc.DBAPIError) -> bool:
@@ -124,26 +162,15 @@ def _retry_seconds() -> float:
     return float(text)
 
 
-def _parse(address: str) -> sa.URL | Path:
-    """The messages here never repeat the address, since its password cannot be told apart."""
-    advice = "give a path or postgresql://USER:PASSWORD@HOST/NAME"
-    if "://" not in address:
-        require(address and redact(address) == address, f"the store's address is unclear: {advice}")
-        return Path(address).expanduser()
-    require(address.count("@") <= 1, "in a store's URL, write an @ in the password as %40")
-    try:
-        url = sa.make_url(address)
-    except (sa.exc.ArgumentError, ValueError):
-        raise InputError(f"the store's URL is malformed: {advice}") from None
-    if url.get_backend_name() == "sqlite" and url.database:
-        return Path(url.database)
-    require(url.get_backend_name() in ("postgres", "postgresql"), f"unknown database: {advice}")
-    return url.set(drivername="postgresql+psycopg")
-
-
 def _postgres_engine(url: sa.URL) -> sa.Engine:
+    # A pooler gives each transaction any connection, where a prepared statement may not exist.
+    # Without an encoding, a SQL_ASCII database would give its text as bytes.
+    settings = {"prepare_threshold": None, "client_encoding": "utf8"}
     try:
-        return sa.create_engine(url.set(query={**_KEEP_ALIVE, **url.query}), hide_parameters=True)
+        url = url.set(query={**_KEEP_ALIVE, **url.query})
+        return sa.create_engine(url, connect_args=settings, hide_parameters=True)
+    except (sa.exc.ArgumentError, ValueError):
+        raise malformed_url() from None
     except ImportError:
         raise InputError("Postgres needs psycopg: install netspace's extra `postgres`") from None
 
@@ -158,7 +185,7 @@ def _sqlite_engine(path: Path | None, name: str, create: bool) -> sa.Engine:
         # SQLite itself would take a very short file for an empty database, and write over it.
         too_short = path.exists() and 0 < path.stat().st_size < _SQLITE_PAGE
         require(not too_short, f"{name} is not a netspace store")
-    location = f"{path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}" if path else ""
+    location = f"{sqlite_uri(path.resolve())}?mode={'rwc' if create else 'rw'}" if path else ""
 
     def connect() -> sqlite3.Connection:
         connection = sqlite3.connect(

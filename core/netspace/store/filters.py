@@ -1,17 +1,18 @@
 """Choose among what a store holds, from its own rows and with no plugin."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
 
-from netspace.common.errors import InputError, unknown
+from netspace.common.errors import InputError, require, unknown
 from netspace.common.notation import rounded, spell, split_names, split_options, spread
 from netspace.store import schema
 from netspace.store.database import Database
 from netspace.store.results import Group, Selection, StoredSeries
 from netspace.store.statements import Row, select_in
+from netspace.store.variants import stored_distances, stored_points
 
 
 def select(
@@ -20,12 +21,12 @@ def select(
     parameters: Mapping[str, Any] | None = None,
     distances: str | Iterable[str] | None = None,
     seed: Any = None,
-    run: int | None = None,
+    runs: Sequence[int] | None = None,
     design: str | None = None,
 ) -> Selection:
     """Everything that matches. A name that the store has never seen is refused."""
     chosen = matching_distances(database, distances)
-    points = {it["id"]: it for it in matching_points(database, ensemble, parameters or {})}
+    points = {point["id"]: point for point in matching_points(database, ensemble, parameters or {})}
     groups: dict[tuple[int, str], Group] = {}
     for row in _series(database, points):
         if (seed is None or matches(row.seed, seed)) and design in (None, row.design):
@@ -33,7 +34,22 @@ def select(
             series = StoredSeries(row.id, row.seed, np.full(len(chosen), (row.last or 0) + 1))
             groups.setdefault((row.point_id, row.design), group).series.append(series)
     ordered = sorted(groups.values(), key=lambda group: (_order(group.point), group.design))
-    return Selection(database, ordered if chosen else [], chosen, run)
+    return Selection(database, ordered if chosen else [], chosen, runs)
+
+
+def matching_runs(database: Database, run: int | None, author: str | None) -> list[int] | None:
+    """The ids of the runs with this number and by this author, or None for every run."""
+    if run is None and author is None:
+        return None
+    authors = dict(database.rows(sa.select(schema.runs.c.id, schema.runs.c.author)))
+    require(
+        run is None or run in authors, f"there is no run {run}: `netspace db status` lists them"
+    )
+    if author is not None and author not in authors.values():
+        raise unknown("author", author, sorted(set(authors.values())))
+    return [
+        each for each, name in authors.items() if run in (None, each) and author in (None, name)
+    ]
 
 
 def _series(database: Database, points: Iterable[int]) -> list[Any]:
@@ -54,7 +70,7 @@ def _order(point: Row) -> tuple[Any, ...]:
 def matching_points(
     database: Database, ensemble: str | None, parameters: Mapping[str, Any]
 ) -> list[Row]:
-    points = [row._asdict() for row in database.rows(sa.select(schema.points))]
+    points = stored_points(database)
     if ensemble is not None:
         names = {point["ensemble"] for point in points}
         points = [point for point in points if point["ensemble"].lower() == ensemble.lower()]
@@ -71,18 +87,17 @@ def matching_points(
 
 def matching_distances(database: Database, wanted: str | Iterable[str] | None) -> list[Row]:
     """A name or label takes every stored variant of a distance, and options narrow that."""
-    query = sa.select(schema.distances).where(~schema.distances.c.transient)
-    stored = [row._asdict() for row in database.rows(query)]
-    stored.sort(key=lambda it: (it["paper"] or 1000, it["label"], it["version"], it["key"]))
+    stored = stored_distances(database)
+    stored.sort(key=lambda row: (row["paper"] or 1000, row["label"], row["version"], row["key"]))
     texts = [wanted] if isinstance(wanted, str) else list(wanted or ["all"])
     chosen = {}
     for text in (each for given in texts for each in split_names(given)):
         name, options = split_options(text)
         named = [row for row in stored if name.lower() in map(str.lower, _names(row))]
         if not named and name.lower() not in ("all", "paper"):
-            raise unknown("stored distance", name, [it for row in stored for it in _names(row)])
+            raise unknown("stored distance", name, [each for row in stored for each in _names(row)])
         for row in named:
-            if all(matches(row["options"].get(option), it) for option, it in options.items()):
+            if all(matches(row["options"].get(option), value) for option, value in options.items()):
                 chosen[row["id"]] = row
     return list(chosen.values())
 

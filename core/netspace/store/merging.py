@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from operator import itemgetter
 from typing import Any
 
 import sqlalchemy as sa
@@ -11,15 +12,20 @@ import sqlalchemy as sa
 from netspace.common.outcomes import agree
 from netspace.store import schema
 from netspace.store.database import Database
+from netspace.store.datasets import claim_name, ensure_set, stored_datasets
 from netspace.store.records import Records
 from netspace.store.statements import Row, ensure, insert_new, select_in
 
 _ROWS_A_PAGE = 5_000
 _BLOBS_A_PAGE = 200
 _REFERENCES = {
-    "point_id": "points", "graph_id": "graphs", "series_id": "series",
-    "distance_id": "distances", "run_id": "runs",
-}  # fmt: skip
+    "point_id": "points",
+    "graph_id": "graphs",
+    "series_id": "series",
+    "distance_id": "distances",
+    "run_id": "runs",
+    "set_id": "graph_sets",
+}
 
 
 @dataclass
@@ -32,6 +38,10 @@ class MergeReport:
 
 def merge(source: Database, target: Database) -> MergeReport:
     return _Merger(source, target).run()
+
+
+def _mends_failure(ours: Row, theirs: Row) -> bool:
+    return ours.get("status") == schema.FAILED and bool(theirs["status"] != schema.FAILED)
 
 
 class _Merger:
@@ -51,14 +61,19 @@ class _Merger:
         self._copy(schema.samples, self._compare_samples)
         self._copy(schema.pairings)
         self._copy(schema.descriptors)
+        self._copy_sets()
+        self._copy_datasets()
+        for table in (schema.inputs, schema.uses, schema.forms):
+            self._copy(table)
         self._copy(schema.results, self._compare_results)
         return self.report
 
     def _pages(self, table: sa.Table) -> Iterator[list[Row]]:
         """The source's rows in the target's ids, a short transaction at a time."""
-        key = list(table.primary_key)
+        stored = self.source.readable(table)
+        key = [stored.c[column.name] for column in table.primary_key]
         size = _BLOBS_A_PAGE if "data" in table.c else _ROWS_A_PAGE
-        query = first = sa.select(table).order_by(*key).limit(size)
+        query = first = sa.select(stored).order_by(*key).limit(size)
         while page := [row._asdict() for row in self.source.rows(query)]:
             last = (sa.literal(page[-1][column.name], column.type) for column in key)
             query = first.where(sa.tuple_(*key) > sa.tuple_(*last))
@@ -66,14 +81,17 @@ class _Merger:
 
     def _translate(self, table: sa.Table, row: Row) -> bool:
         try:
-            row.update({it: self.ids[_REFERENCES[it]][row[it]] for it in row if it in _REFERENCES})
+            for column in row.keys() & _REFERENCES:
+                row[column] = self.ids[_REFERENCES[column]][row[column]]
             if table is schema.results:
-                ends = divmod(row["pair"], 1 << schema.PAIR_SHIFT)
-                row["pair"] = schema.pair_id(*(self.ids["graphs"][end] for end in ends))
+                ends = (self.ids["graphs"][end] for end in schema.pair_ends(row["pair"]))
+                row["pair"] = int(schema.pair_id(*ends))
         except KeyError:
             return False
         stem = row["key"].partition(":")[0] if isinstance(row.get("key"), str) else None
-        if stem in self.suspect and table is not schema.probes:
+        if table is schema.distances:  # the first schema lacks the column
+            row["sees_attributes"] = bool(row["sees_attributes"])
+        if stem in self.suspect and table not in (schema.probes, schema.uses):
             what = row.get("label") or row.get("name") or row["ensemble"]
             self.report.disagreements[f"{what} behaves differently, so its rows were left out"] += 1
             return False
@@ -89,16 +107,45 @@ class _Merger:
             if table.name in self.rows:
                 self.rows[table.name].update(zip(new_ids, page, strict=True))
 
+    def _copy_sets(self) -> None:
+        """Each in one transaction, since a set that exists is taken to be whole."""
+        members = schema.members
+        for page in self._pages(schema.sets):
+            known = Records(self.target).known_ids(schema.sets, [row["key"] for row in page])
+            for row in page:
+                if row["key"] not in known:
+                    rows = self._source_rows(members, members.c.set_id == row["id"])
+                    known[row["key"]] = self.target.write(partial(ensure_set, rows=rows))
+                self.ids[schema.sets.name][row["id"]] = known[row["key"]]
+
+    def _copy_datasets(self) -> None:
+        annotations = schema.annotations
+        known = {row["key"] for row in stored_datasets(self.target)}
+        for page in self._pages(schema.datasets):
+            for row in page:
+                rows = self._source_rows(annotations, annotations.c.dataset_key == row["key"])
+                if row["key"] in known or not rows:
+                    continue
+                holder = self.target.write(partial(claim_name, row=row, annotation_rows=rows))
+                if holder["key"] == row["key"]:
+                    self.report.added["datasets"] += 1
+                else:
+                    self.report.disagreements[f"the dataset {row['name']} is another one"] += 1
+
+    def _source_rows(self, table: sa.Table, condition: sa.ColumnElement[bool]) -> list[Row]:
+        query = sa.select(table).where(condition).order_by(table.c.position)
+        return [row._asdict() for row in self.source.rows(query)]
+
     def _copy(self, table: sa.Table, compare: Callable[[Row, Row], None] | None = None) -> None:
-        key = [column.name for column in table.primary_key]
+        key = itemgetter(*(column.name for column in table.primary_key))
         for page in self._pages(table):
             if table is schema.pairings:
                 page = self._paired_in_target(page)
-            present = {tuple(row[it] for it in key): row for row in self._present(table, page)}
+            present = {key(row): row for row in self._present(table, page)}
             new = []
             for row in page:
-                ours = present.get(tuple(row[it] for it in key))
-                if ours is None or (ours.get("status") == schema.FAILED != row["status"]):
+                ours = present.get(key(row))
+                if ours is None or _mends_failure(ours, row):
                     new.append(row)
                 elif compare:
                     compare(ours, row)
@@ -109,7 +156,9 @@ class _Merger:
         """The target's rows that may have the keys of these."""
         key = list(table.primary_key)
         finest, *others = key[::-1] if "number" in table.c else key
-        query = sa.select(table).where(*(it.in_({row[it.name] for row in page}) for it in others))
+        query = sa.select(table)
+        for column in others:
+            query = query.where(column.in_({row[column.name] for row in page}))
         values = {row[finest.name] for row in page}
         found = self.target.read(lambda connection: select_in(connection, query, finest, values))
         return [row._asdict() for row in found]
@@ -125,11 +174,13 @@ class _Merger:
             for row in rows:
                 a, b = graphs.get(row["sample_a"]), graphs.get(row["sample_b"])
                 if a and b:
-                    paired.append(row | {"pair": schema.pair_id(a.id, b.id)})
+                    paired.append(row | {"pair": int(schema.pair_id(a.id, b.id))})
         return paired
 
     def _compare_probes(self, ours: Row, theirs: Row) -> None:
-        if not agree(ours["readings"], theirs["readings"]):
+        # Code may differ and still give the same values, so fingerprints prove nothing.
+        is_fingerprint = theirs["key"].endswith(":code")
+        if not is_fingerprint and not agree(ours["readings"], theirs["readings"]):
             self.suspect.add(theirs["key"].partition(":")[0])
 
     def _compare_samples(self, ours: Row, theirs: Row) -> None:

@@ -4,7 +4,7 @@ import getpass
 import os
 import socket
 import uuid
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -17,7 +17,16 @@ from netspace.graph.packing import PackedGraph
 from netspace.store import schema
 from netspace.store.database import Database
 from netspace.store.schema import descriptors, graphs, pairings, results, samples
-from netspace.store.statements import Row, ensure, insert_new, select_in
+from netspace.store.statements import (
+    Row,
+    ensure,
+    find_results,
+    insert_new,
+    insert_results,
+    select_in,
+)
+
+_HIGHEST_ID = 2**31 - 1
 
 
 class StoredGraph(NamedTuple):
@@ -36,13 +45,18 @@ def current_user() -> str:
 
 
 class Records:
-    """One run's use of a store. When two writers race, the first row stays and both use it."""
+    """One run's use of a store. When two writers race, the first row stays and both use it.
+
+    A user who may only read gets what is stored, and what they compute is not kept. Samples are
+    the exception: a sweep is summarised from the store, so the database refuses to add them.
+    """
 
     def __init__(self, database: Database) -> None:
         self.database = database
         self.run_id: int | None = None
+        self._unstored_ids: dict[str | bytes, int] = {}
 
-    def begin_run(self, command: str, versions: Mapping[str, str]) -> None:
+    def begin_run(self, command: str, versions: Mapping[str, str], note: str | None = None) -> None:
         row = {
             "key": uuid.uuid4().hex,
             "started": datetime.now(UTC),
@@ -50,19 +64,36 @@ class Records:
             "host": socket.gethostname(),
             "command": command,
             "versions": versions,
+            "note": note,
         }
         (self.run_id,) = self.register(schema.runs, [row])
 
     def update_run(self, **columns: Any) -> None:
         update = sa.update(schema.runs).where(schema.runs.c.id == self.run_id).values(columns)
-        self.database.write(lambda connection: connection.execute(update))
+        self.keep(lambda connection: connection.execute(update))
+
+    def keep(self, work: Callable[[sa.Connection], object]) -> None:
+        """Write something that a run can do without, if this user may."""
+        if self.database.writable:
+            self.database.write(work)
+
+    def keep_rows(self, table: sa.Table, rows: Sequence[Row]) -> None:
+        if rows:
+            self.keep(lambda connection: insert_new(connection, table, rows))
 
     def finish_run(self) -> None:
         self.update_run(finished=datetime.now(UTC))
 
     def register(self, table: sa.Table, rows: Sequence[Row]) -> list[int]:
         """The ids of keyed rows, which are stored if they are new."""
-        return self.database.write(lambda connection: ensure(connection, table, rows))
+        if self.database.writable or table in (schema.points, schema.series):
+            return self.database.write(lambda connection: ensure(connection, table, rows))
+        ids = self.known_ids(table, [row["key"] for row in rows])
+        unstored = self._unstored_ids  # counted down from the top, where no stored row is
+        return [
+            ids.get(row["key"]) or unstored.setdefault(row["key"], _HIGHEST_ID - len(unstored))
+            for row in rows
+        ]
 
     def known_ids(self, table: sa.Table, keys: Collection[str]) -> dict[str, int]:
         return dict(self._select_in(sa.select(table.c.key, table.c.id), table.c.key, keys))
@@ -72,19 +103,13 @@ class Records:
             connection.execute(sa.delete(results).where(results.c.distance_id.in_(ids)))
             connection.execute(sa.delete(schema.distances).where(schema.distances.c.id.in_(ids)))
 
-        self.database.write(delete)
+        self.keep(delete)
 
     def first_readings(self, readings: Mapping[str, Any]) -> dict[str, Any]:
         """Keep the readings of probes that are new, and return each probe's first."""
-
-        def record(connection: sa.Connection) -> dict[str, Any]:
-            rows = [{"key": key, "readings": its} for key, its in readings.items()]
-            insert_new(connection, schema.probes, rows)
-            return dict(
-                select_in(connection, sa.select(schema.probes), schema.probes.c.key, readings)
-            )
-
-        return self.database.write(record)
+        probes = schema.probes
+        self.keep_rows(probes, [{"key": key, "readings": new} for key, new in readings.items()])
+        return dict(self._select_in(sa.select(probes), probes.c.key, readings))
 
     def samples(self, point: int, seed: int, numbers: Collection[int]) -> dict[int, StoredGraph]:
         """Those of these samples that are stored."""
@@ -109,7 +134,10 @@ class Records:
 
     def add_graphs(self, packed: Sequence[PackedGraph]) -> list[StoredGraph]:
         ids = self.register(graphs, [graph._asdict() for graph in packed])
-        return [StoredGraph(id_, it.key, it.nodes) for id_, it in zip(ids, packed, strict=True)]
+        return [
+            StoredGraph(graph_id, graph.key, graph.nodes)
+            for graph_id, graph in zip(ids, packed, strict=True)
+        ]
 
     def add_pairings(self, series: int, numbers: Ints, members: Ints, pairs: Ints) -> None:
         rows = [
@@ -148,53 +176,54 @@ class Records:
 
     def outcomes(self, pairs: Ints, distances: Sequence[int]) -> Outcomes:
         """What is stored for distinct pairs, but for other runs' failures, which are retried."""
-        query = sa.select(*results.c["pair", "distance_id", "value", "noise", "status", "note"])
-        query = query.where(among(results.c.distance_id, distances))
-        query = query.where((results.c.status != schema.FAILED) | (results.c.run_id == self.run_id))
-        rows = {pair: row for row, pair in enumerate(pairs.tolist())}
-        columns = {distance: column for column, distance in enumerate(distances)}
-        found = Outcomes.empty(len(rows), len(columns))
-        for pair, distance, value, noise, status, note in self._select_in(
-            query, results.c.pair, rows
-        ):
-            cell = rows[pair], columns[distance]
-            if status == schema.OK:
-                found.values[cell], found.noises[cell] = value, noise
-            else:
-                found.missing[cell] = Missing(schema.STATUSES[status], note)
+        found = Outcomes.empty(len(pairs), len(distances))
+        stored = len(distances) and self.database.read(
+            lambda connection: find_results(connection, pairs, distances, self.run_id or 0)
+        )
+        if not stored:
+            return found
+        pair, distance, values, noises, statuses, notes = zip(*stored, strict=True)
+        rows, columns = positions_in(pairs, pair), positions_in(distances, distance)
+        found.values[rows, columns] = np.array(values, dtype=float)
+        found.noises[rows, columns] = np.array(noises, dtype=float)
+        for cell in np.flatnonzero(statuses).tolist():
+            missing = Missing(schema.STATUSES[statuses[cell]], notes[cell])
+            found.missing[rows[cell], columns[cell]] = missing
         return found
 
     def save_descriptors(self, rows: Sequence[Row]) -> None:
-        if rows:
-            self.database.write(lambda connection: insert_new(connection, descriptors, rows))
+        self.keep_rows(descriptors, rows)
 
     def save(
         self, pairs: Ints, distances: Sequence[int], outcomes: Outcomes, described: Sequence[Row]
     ) -> None:
         """Store every outcome but those that were too large, with the descriptors worth keeping."""
-        rows = []
-        cells = (it.tolist() for it in (pairs, outcomes.values, outcomes.noises, outcomes.missing))
-        for pair, *its_cells in zip(*cells, strict=True):
-            for distance, value, noise, gap in zip(distances, *its_cells, strict=True):
-                if value == value or (gap and gap.status in schema.STATUSES):
-                    rows.append({
-                        "pair": pair,
-                        "distance_id": distance,
-                        "run_id": self.run_id,
-                        "value": None if gap else value,
-                        "noise": noise if noise == noise else None,
-                        "status": schema.STATUSES.index(gap.status) if gap else schema.OK,
-                        "note": gap.note if gap else None,
-                    })  # fmt: skip
+        statuses = np.where(np.isnan(outcomes.values), -1, schema.OK)
+        for code in (schema.UNDEFINED, schema.FAILED):
+            statuses[outcomes.having(schema.STATUSES[code])] = code
+        rows, columns = np.nonzero(statuses >= 0)
+        distance_ids = np.array(distances, dtype=np.int64)
+        order = np.lexsort((distance_ids[columns], pairs[rows]))
+        cells = rows[order], columns[order]
+        kept, notes = outcomes[cells], np.empty(len(order), dtype=object)
+        lacking = np.isnan(kept.values)
+        notes[lacking] = [schema.storable(missing.note) for missing in kept.missing[lacking]]
+        keys = pairs[cells[0]], distance_ids[cells[1]], np.full(len(order), self.run_id)
 
         def add(connection: sa.Connection) -> None:
             insert_new(connection, descriptors, described)
-            insert_new(connection, results, rows)
+            insert_results(connection, [*keys, kept.values, kept.noises, statuses[cells], notes])
 
-        self.database.write(add)
+        self.keep(add)
 
     def _select_in(self, query: Any, column: Any, values: Collection[Any]) -> list[Any]:
         return self.database.read(lambda connection: select_in(connection, query, column, values))
+
+
+def positions_in(ids: Ints | Sequence[int], wanted: Ints | Sequence[int]) -> Ints:
+    """The position of each wanted id among distinct `ids`, which hold them all."""
+    order = np.argsort(ids)
+    return order[np.asarray(ids)[order].searchsorted(wanted)]
 
 
 def _count_final(by: sa.Column[Any], series: int, numbers: range) -> Any:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,12 +13,10 @@ import pandas as pd
 import sqlalchemy as sa
 
 from netspace.common.arrays import Floats, Ints
-from netspace.common.errors import InputError, require
 from netspace.common.keys import key_of
-from netspace.common.output import replacing, write_csv
 from netspace.store import schema
-from netspace.store.database import Address, Database
-from netspace.store.records import among, in_series
+from netspace.store.database import Database
+from netspace.store.records import among, in_series, positions_in
 from netspace.store.schema import pairings, results
 from netspace.store.statements import Row
 from netspace.store.summary import RunningSummary
@@ -58,19 +56,20 @@ class Selection:
     database: Database
     groups: Sequence[Group]
     distances: Sequence[Row]
-    run: int | None = None
+    runs: Sequence[int] | None = None
 
     def summary(self, quantiles: Sequence[float] = ()) -> pd.DataFrame:
         """A row for each point and distance, including those with no outcome at all."""
         rows = []
         for group in self.groups:
-            tally = RunningSummary(len(self.distances), keep_values=bool(quantiles))
+            running = RunningSummary(len(self.distances), keep_values=bool(quantiles))
             for series in group.series:
                 for numbers in _windows(series, group.block):
-                    tally.add(self._cells(series, numbers), group.block)
-            columns = tally.statistics() | (tally.quantiles([*quantiles]) if quantiles else {})
-            for i, names in enumerate(self._names(group)):
-                rows.append(names | {"too_large": 0} | {k: it[i] for k, it in columns.items()})
+                    running.add(self._cells(series, numbers), group.block)
+            columns = running.statistics() | (running.quantiles([*quantiles]) if quantiles else {})
+            for position, names in enumerate(self._names(group)):
+                cells = {name: values[position] for name, values in columns.items()}
+                rows.append(names | {"too_large": 0} | cells)
         return self._frame(rows, [*SUMMARY, *IDENTITY, *(f"q{level:g}" for level in quantiles)])
 
     def raw(self) -> pd.DataFrame:
@@ -80,30 +79,44 @@ class Selection:
 
     def raw_chunks(self) -> Iterator[pd.DataFrame]:
         """`raw` in pieces of bounded size, all with the same columns and types."""
-        fields = results.c["value", "status", "noise", "note", "run_id"]
-        names = self._frame([row for group in self.groups for row in self._names(group)], None)
-        for g, group in enumerate(self.groups):
+        for group, names in zip(self.groups, self._name_tables(), strict=True):
             for series in group.series:
                 for numbers in _windows(series, group.block):
-                    rows = self._fetch(series, numbers, *fields)
-                    found = pd.DataFrame(rows, columns=["pair", "id", "value", *RAW[4:]])
-                    found["id"] = self._columns(found["id"].to_numpy(np.int64))
-                    found = found[found["pair"] < series.counts[found["id"]]]
-                    found = found.sort_values(["pair", "id"], ignore_index=True).assign(
-                        seed=series.seed, status=lambda it: it["status"].map(_STATUSES)
-                    )
-                    if len(found):
-                        its = names.iloc[g * len(self.distances) + found["id"]]
-                        whole = its.reset_index(drop=True).join(found.astype(_RAW_TYPES))
-                        yield whole[["ensemble", *self._parameters, *RAW, *IDENTITY]]
+                    if len(found := self._outcomes(series, numbers)):
+                        named = names.iloc[found["column"]].reset_index(drop=True)
+                        yield named.assign(**found[_OUTCOME])[self._columns(RAW + IDENTITY)]
 
-    @property
+    def _name_tables(self) -> Iterator[pd.DataFrame]:
+        """For each group, what names each distance's rows. All the tables have the same types."""
+        rows = [row for group in self.groups for row in self._names(group)]
+        names, size = self._frame(rows, ["distance", *IDENTITY]), len(self.distances)
+        return (names.iloc[place * size : (place + 1) * size] for place in range(len(self.groups)))
+
+    def _outcomes(self, series: StoredSeries, numbers: range) -> pd.DataFrame:
+        """The outcomes of some pairs, each with its distance's position as `column`."""
+        rows = self._fetch(
+            series, numbers, *results.c["value", "status", "noise", "note", "run_id"]
+        )
+        found = pd.DataFrame(rows, columns=["pair", "column", "value", *RAW[4:]])
+        found["column"] = self._positions(found["column"].to_numpy(np.int64))
+        found = found[found["pair"] < series.counts[found["column"]]]
+        found = found.sort_values(["pair", "column"], ignore_index=True).astype(_RAW_TYPES)
+        return found.assign(seed=series.seed, status=found["status"].map(_STATUSES))
+
+    @cached_property
     def _parameters(self) -> list[str]:
         return list(dict.fromkeys(chain(*(group.point["parameters"] for group in self.groups))))
 
-    def _frame(self, rows: list[Row], columns: list[str] | None) -> pd.DataFrame:
-        wanted = ["ensemble", *self._parameters, *(columns or ["distance", *IDENTITY])]
-        frame = pd.DataFrame(rows, columns=wanted)
+    @cached_property
+    def _has_variants(self) -> bool:
+        chosen = [*self.distances, *(group.point for group in self.groups)]
+        return not all(row.get("latest", True) for row in chosen)
+
+    def _columns(self, own: list[str]) -> list[str]:
+        return ["ensemble", *self._parameters, *own, *(["latest"] if self._has_variants else [])]
+
+    def _frame(self, rows: list[Row], columns: list[str]) -> pd.DataFrame:
+        frame = pd.DataFrame(rows, columns=self._columns(columns))
         for name in self._parameters:  # another ensemble's rows must not turn n into a float
             if frame[name].hasnans:
                 frame[name] = pd.array([row.get(name) for row in rows])
@@ -120,12 +133,13 @@ class Selection:
                 "version": distance["version"] + point["version"] - 1,
                 "design": group.design,
                 "key": key[:8],
+                **(
+                    {"latest": point["latest"] and distance["latest"]} if self._has_variants else {}
+                ),
             }
 
-    def _columns(self, ids: Ints) -> Ints:
-        own = np.array([distance["id"] for distance in self.distances])
-        order = np.argsort(own)
-        return order[own[order].searchsorted(ids)]
+    def _positions(self, ids: Ints) -> Ints:
+        return positions_in([distance["id"] for distance in self.distances], ids)
 
     def _fetch(self, series: StoredSeries, numbers: range, *fields: Any) -> Sequence[Any]:
         query = (
@@ -134,8 +148,8 @@ class Selection:
             .where(in_series(series.id, numbers))
             .where(among(results.c.distance_id, [distance["id"] for distance in self.distances]))
         )
-        if self.run is not None:
-            query = query.where(results.c.run_id == self.run)
+        if self.runs is not None:
+            query = query.where(results.c.run_id.in_(self.runs))
         return self.database.tuples(query)
 
     def _cells(self, series: StoredSeries, numbers: range) -> Floats:
@@ -143,11 +157,12 @@ class Selection:
         rows = self._fetch(series, numbers, sa.func.coalesce(results.c.value, -results.c.status))
         number, distance, cell = np.fromiter(chain.from_iterable(rows), float).reshape(-1, 3).T
         cells = np.full((len(numbers), len(self.distances)), np.nan)
-        cells[number.astype(int) - numbers.start, self._columns(distance.astype(int))] = cell
+        cells[number.astype(int) - numbers.start, self._positions(distance.astype(int))] = cell
         cells[np.array(numbers)[:, None] >= series.counts] = np.nan
         return cells
 
 
+_OUTCOME = [name for name in RAW if name != "distance"]
 _STATUSES = dict(enumerate(schema.STATUSES))
 _RAW_TYPES: Any = {"value": float, "noise": float, "note": "string"}
 
@@ -155,40 +170,3 @@ _RAW_TYPES: Any = {"value": float, "noise": float, "note": "string"}
 def _windows(series: StoredSeries, block: int) -> Iterator[range]:
     stop, size = int(series.counts.max(initial=0)), _BLOCKS_A_READ * block
     return (range(start, min(start + size, stop)) for start in range(0, stop, size))
-
-
-def export(selection: Selection, target: Address) -> int:
-    path = Path(target)
-    require(path.suffix.lower() in (".csv", ".parquet"), f"{path} must end in .csv or .parquet")
-    rows = 0
-
-    def chunks() -> Iterator[pd.DataFrame]:
-        nonlocal rows
-        for chunk in selection.raw_chunks():
-            rows += len(chunk)
-            yield chunk
-        if not rows:
-            yield selection.raw()
-
-    with replacing(path) as draft:
-        (_write_csv if path.suffix.lower() == ".csv" else _write_parquet)(chunks(), draft)
-    return rows
-
-
-def _write_csv(chunks: Iterator[pd.DataFrame], path: Path) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        for i, chunk in enumerate(chunks):
-            write_csv(chunk, file, header=not i)
-
-
-def _write_parquet(chunks: Iterator[pd.DataFrame], path: Path) -> None:
-    try:
-        import pyarrow
-        import pyarrow.parquet
-    except ImportError:
-        raise InputError("Parquet needs pyarrow: install netspace's extra `parquet`") from None
-    first = pyarrow.Table.from_pandas(next(chunks), preserve_index=False)
-    with pyarrow.parquet.ParquetWriter(path, first.schema) as writer:
-        writer.write_table(first)
-        for chunk in chunks:
-            writer.write_table(pyarrow.Table.from_pandas(chunk, first.schema, preserve_index=False))

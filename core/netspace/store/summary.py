@@ -28,9 +28,9 @@ class RunningSummary:
         self._origin = np.where(np.isnan(self._origin), firsts, self._origin)
         offsets = np.where(valued, cells - self._origin, 0)
         starts = np.arange(0, len(cells), block)
-        totals, sizes = (np.add.reduceat(it, starts) for it in (offsets, 1.0 * valued))
+        totals, sizes = (np.add.reduceat(terms, starts) for terms in (offsets, 1.0 * valued))
         terms = sizes, totals, offsets**2, sizes > 0, totals**2, totals * sizes, sizes**2
-        self._sums += [it.sum(axis=0) for it in (*terms, cells == -UNDEFINED, cells == -FAILED)]
+        self._sums += [term.sum(axis=0) for term in (*terms, cells == -UNDEFINED, cells == -FAILED)]
         if self._chunks is not None:
             self._chunks.append(np.where(valued, cells, np.nan))
 

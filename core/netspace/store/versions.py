@@ -1,31 +1,52 @@
 """Check a store's schema, and create or upgrade it through the migrations."""
 
+import logging
+
 import sqlalchemy as sa
 
 from netspace.common.errors import InputError, NoStore, require
+from netspace.common.notation import some_of
 from netspace.store import schema
 from netspace.store.database import Address, Database
 
-HEAD = "0001"
-"""The newest migration. They are numbered in order, so opening a store needs no alembic."""
+FIRST, HEAD = "0001", "0002"
+"""The oldest and the newest migration. They are numbered in order, so opening a store needs no alembic."""
 VERSION_TABLE = "netspace_schema"
 _SCHEMA_LOCK = int.from_bytes(b"netspace") >> 1
 
+log = logging.getLogger("netspace")
+
 
 def open_database(address: Address | None, *, create: bool = False) -> Database:
-    """A database whose schema is the current one."""
+    """A store to read or, with `create`, one that is ready for whatever this user may write."""
     database = Database(address, create=create)
     try:
         found = database.read(lambda connection: _revision(connection, database))
-        if found is None and create:
-            found = upgrade(database)[1]
-        if found is None:
+        if found is None and not create:
             raise NoStore(f"{database.name} holds no netspace store yet: run a sweep")
-        require(found == HEAD, f"{database.name} has an older schema: run `netspace db upgrade`")
+        if found is None:
+            found = upgrade(database)[1]
+        require(found in (FIRST, HEAD), _too_old(database))
+        database.is_current = found == HEAD
+        if create and database.writable:
+            prepare_to_write(database)
     except BaseException:
         database.close()
         raise
     return database
+
+
+def prepare_to_write(database: Database) -> None:
+    """Upgrade a file. A lab decides for itself, since an upgrade locks out older netspaces."""
+    if not database.is_current:
+        require(database.writable and not database.is_postgres, _too_old(database))
+        upgrade(database)
+        log.info(f"{database.name}: upgraded to schema {HEAD}, as `netspace db upgrade` does")
+        database.is_current = True
+
+
+def _too_old(database: Database) -> str:
+    return f"{database.name} has an older schema: its owner must run `netspace db upgrade`"
 
 
 def upgrade(database: Database) -> tuple[str | None, str]:
@@ -51,11 +72,18 @@ def upgrade(database: Database) -> tuple[str | None, str]:
 
 def _revision(connection: sa.Connection, database: Database) -> str | None:
     """The schema's revision, or None where a store could be created."""
-    tables = set(sa.inspect(connection).get_table_names())
-    if VERSION_TABLE not in tables:
+    inspector = sa.inspect(connection)
+    names = {*inspector.get_table_names(), *inspector.get_view_names()}
+    if database.path:
+        # SQLite notices a missing page, but would read the lost end of one as zeros.
+        page = connection.exec_driver_sql("PRAGMA page_size").scalar_one()
+        if database.path.stat().st_size % page and VERSION_TABLE in names:
+            raise database.damaged("its end is missing")
+    if VERSION_TABLE not in names:
         # A Postgres database may be shared with other tools. A file is someone else's.
-        in_the_way = tables & set(schema.metadata.tables) if database.is_postgres else tables
-        require(not in_the_way, f"{database.name} is not a netspace store: it has other tables")
+        is_free = database.is_postgres or not names
+        require(is_free, f"{database.name} is not a netspace store: it has other tables")
+        require(not names & schema.NAMES, _in_the_way(database, names & schema.NAMES))
         return None
     found = connection.scalar(
         sa.select(sa.column("version_num")).select_from(sa.table(VERSION_TABLE))
@@ -66,3 +94,11 @@ def _revision(connection: sa.Connection, database: Database) -> str | None:
         "run `pip install --upgrade` with the path or git URL that netspace came from",
     )
     return str(found)
+
+
+def _in_the_way(database: Database, names: set[str]) -> str:
+    return (
+        f"{database.name} has another tool's {some_of(sorted(names))}, and netspace needs that "
+        "name: run `CREATE SCHEMA netspace` there, and add ?options=-csearch_path%3Dnetspace to "
+        "the store's URL"
+    )
