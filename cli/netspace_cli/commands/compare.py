@@ -39,16 +39,24 @@ def compare(
     reading: Reading,
     running: options.Running,
 ) -> int:
-    """Measure how far apart two networks are."""
+    """Measure how far apart two networks are.
+
+    For example: netspace compare a.gml b.csv -d POR -d NES
+    """
     given = {"samples": samples, "tail": tail}
     testing: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     ns.require(null is not None or not testing, "--samples and --tail need --null MODEL")
-    distances = running.distances(distance, approximate)
+    distances = running.distances(distance, approximate) if distance else None
+    shared: dict[str, Any] = {
+        "nodes": nodes,
+        "approximate": approximate,
+        "max_nodes": running.max_nodes,
+    }
     with running.runner(store_for(db, a, b)):
         g, h = (ns.load_graph(path, **reading.keywords) for path in (a, b))
         if null is None:
-            table = ns.compare(g, h, distances, nodes=nodes)
+            table = ns.compare(g, h, distances, **shared)
         else:
-            table = ns.against_null(g, h, null, distances, seed=seed, nodes=nodes, **testing)
+            table = ns.against_null(g, h, null, distances, seed=seed, **shared, **testing)
     print_table(table, format)
     return int((table["status"] == ns.Failed.status).any() or bool(table.attrs.get("failed")))

@@ -9,7 +9,8 @@ from typer import Argument, Option
 import netspace as ns
 from netspace_cli import options
 from netspace_cli.commands.db import Yes, confirmed
-from netspace_cli.data import Data, Sources, Where, with_graph_column
+from netspace_cli.commands.matrix import with_names
+from netspace_cli.data import Data, Sources, Where
 from netspace_cli.printing import notice, print_table
 from netspace_cli.reading import Reading
 
@@ -30,7 +31,10 @@ def add(
     reading: Reading,
     plugin: options.Plugins = None,
 ) -> None:
-    """Store networks and a table about them under a name. It never replaces another dataset."""
+    """Store networks and a table about them under a name. It never replaces another dataset.
+
+    For example: netspace datasets add mice scans/ --table participants.csv
+    """
     dataset = data.load(sources, reading, db)
     with ns.Store(db, create=True) as store:
         is_new = store.add_dataset(name, dataset, note=note)
@@ -40,7 +44,10 @@ def add(
 
 @app.command("list")
 def list_datasets(db: options.Db = "", format: options.Output = "table") -> None:
-    """The stored datasets, and who added them, when and from where."""
+    """The stored datasets, and who added them, when and from where.
+
+    For example: netspace datasets list --db lab.db
+    """
     with ns.Store(db) as store:
         table = store.datasets()
     print_table(table, format)
@@ -52,8 +59,11 @@ def list_datasets(db: options.Db = "", format: options.Output = "table") -> None
 def show(
     name: Name, where: Where = None, db: options.Db = "", format: options.Output = "table"
 ) -> None:
-    """A dataset's table, with a row for each graph."""
-    print_table(with_graph_column(_stored(name, where, db).table), format)
+    """A dataset's table, with a row for each graph.
+
+    For example: netspace datasets show mice --where sex=female
+    """
+    print_table(with_names(_stored(name, where, db).table, "graph"), format)
 
 
 @app.command()
@@ -63,7 +73,10 @@ def export(
     where: Where = None,
     db: options.Db = "",
 ) -> None:
-    """Write a dataset's graphs as GraphML files, and its table as CSV."""
+    """Write a dataset's graphs as GraphML files, and its table as CSV.
+
+    For example: netspace datasets export mice copy/
+    """
     dataset = _stored(name, where, db)
     ns.save_dataset(dataset, folder)
     notice(f"wrote {len(dataset):,} graphs to {folder / 'graphs'}, and {folder / 'table.csv'}")
@@ -78,7 +91,10 @@ def remove(
     yes: Yes = False,
     db: options.Db = "",
 ) -> int:
-    """Remove a dataset's name and table, after asking. Its graphs' results stay."""
+    """Remove a dataset's name and table, after asking. Its graphs' results stay.
+
+    For example: netspace datasets remove mice
+    """
     with ns.Store(db) as store:
         if not (yes or confirmed(f"Remove {store.dataset(name).source!r} from {store.name}?")):
             notice("nothing was removed")

@@ -1,18 +1,27 @@
 """`netspace matrix`"""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from typer import Argument, Option
+from typer import Option
 
 import netspace as ns
 from netspace_cli import options
-from netspace_cli.data import Data, Sources, colours, print_against, store_for, with_graph_column
+from netspace_cli.data import Data, Sources, store_for
 from netspace_cli.printing import notice, print_table
 from netspace_cli.reading import Reading
 
-DEFAULT_DISTANCE = "portrait"
-"""It has a value for graphs of any sizes and labels, connected or not."""
+if TYPE_CHECKING:
+    import pandas as pd
+
+_MOST_CLASSES = 8
+_DISTANCES = Option(
+    "-d",
+    "--distance",
+    metavar="NAME",
+    help="A name or label, with options as quantum:beta=0.5, or several. Default: JAC if the "
+    "nodes correspond, COR for correlation matrices, and otherwise NES.",
+)
 
 
 def distance_option(default: str) -> Any:
@@ -26,11 +35,21 @@ def only_one(distances: list["ns.BoundDistance"]) -> "ns.BoundDistance":
     return distances[0]
 
 
+def with_names(table: "pd.DataFrame", *headings: str) -> "pd.DataFrame":
+    """The index as the first columns, under headings that no other column has."""
+    unused = []
+    for heading in headings:
+        while heading in table.columns:
+            heading += "_"
+        unused.append(heading)
+    return table.rename_axis(unused).reset_index()
+
+
 @options.with_groups
 def matrix(
     paths: Sources,
     *,
-    distance: Annotated[list[str] | None, distance_option(DEFAULT_DISTANCE)] = None,
+    distance: Annotated[list[str] | None, _DISTANCES] = None,
     nodes: options.Nodes = "same",
     approximate: options.Approximate = False,
     undefined: Annotated[
@@ -70,38 +89,85 @@ def matrix(
     reading: Reading,
     running: options.Running,
 ) -> int:
-    """Measure one distance between every two networks, and map them."""
-    chosen = only_one(running.distances(distance or DEFAULT_DISTANCE, approximate))
-    db = store_for(db, *paths, *(against or ()))
+    """Measure distances between every two networks, and map them.
+
+    For example: netspace matrix networks/ --clusters 2 --plot map.png
+    """
+    chosen = running.distances(distance, approximate) if distance else None
     mapped = check or plot or coordinates or corrected or clusters is not None
+    if mapped and chosen:
+        ns.require(len(chosen) == 1, f"a map takes one distance, not {len(chosen)}")
     ns.require(against or nearest is None, "--nearest needs --against DATA")
     ns.require(plot or coordinates or not color, "--color needs --plot or --coordinates")
     ns.require(not (against and mapped), "a map needs all pairs, which --against does not give")
+    db = store_for(db, *paths, *(against or ()))
     graphs = data.load(against or paths, reading, db)
-    if against:
-        new = ns.load_dataset(paths, db=db, **reading.keywords)
-        with running.runner(db):
-            return print_against(new, graphs, chosen, nearest, nodes, undefined, format)
-    classes = colours(graphs, color) if color else graphs.classes
+    rows = ns.load_dataset(paths, db=db, **reading.keywords) if against else graphs
+    others = graphs if against else None
+    classes = _colours(graphs, color) if color else graphs.classes
     if mapped:
         ns.check_map(len(graphs), clusters)
+    shared: dict[str, Any] = {
+        "nodes": nodes,
+        "undefined": undefined,
+        "approximate": approximate,
+        "max_nodes": running.max_nodes,
+    }
     with running.runner(db):
-        table = ns.pairwise(graphs, chosen, nodes=nodes, undefined=undefined)
-    notice(f"{chosen.label} between every two of {len(table):,} graphs")
-    print_table(with_graph_column(table), format)
+        if nearest is not None:
+            one = only_one(chosen) if chosen else None
+            neighbours = ns.nearest(rows, graphs, one, nearest, **shared)
+            print_table(neighbours, format)
+            return int(bool(neighbours.attrs["failed"]))
+        if chosen:
+            tables = list(ns.pairwise(rows, chosen, others, **shared).values())
+        else:
+            tables = [ns.pairwise(rows, None, others, **shared)]
+    for table in tables:
+        pairs = f"every two of {len(table):,}"
+        if against:
+            pairs = f"{len(table):,} and {len(table.columns):,}"
+        notice(f"{table.attrs['distance']} between {pairs} graphs")
+    if len(tables) == 1:
+        print_table(with_names(tables[0], "graph"), format)
+    else:
+        print_table(_stacked(tables, list(graphs)), format)
     if mapped:
         found = ns.map_networks(
-            table, clusters=clusters, classes=classes, linkage=linkage, corrected=corrected
+            tables[0], clusters=clusters, classes=classes, linkage=linkage, corrected=corrected
         )
         _deliver(found, plot, coordinates)
-    return int(bool(table.attrs["failed"]))
+    return int(any(table.attrs["failed"] for table in tables))
+
+
+def _colours(dataset: "ns.Dataset", column: str) -> dict[str, Any]:
+    """Each graph's class for a map. A measurement with many values is cut at its quartiles."""
+    import pandas as pd
+
+    cells = dataset.column(column)
+    if cells.dtype.kind in "iuf" and cells.nunique() > _MOST_CLASSES:
+        quarters = cells.groupby(pd.qcut(cells, 4, duplicates="drop"), observed=True)
+        ranges = zip(quarters.transform("min"), quarters.transform("max"), strict=True)
+        labels = pd.Series([f"{low:.4g} to {high:.4g}" for low, high in ranges], cells.index)
+    else:
+        labels = cells.map(lambda cell: f"{cell:.12g}" if isinstance(cell, float) else str(cell))
+    return dict(labels.where(cells.notna(), "unknown"))
+
+
+def _stacked(tables: list["pd.DataFrame"], names: list[str]) -> "pd.DataFrame":
+    """One matrix below another, with each row's distance and graph in front."""
+    import pandas as pd
+
+    stacked = pd.concat({table.attrs["distance"]: table for table in tables})
+    stacked = stacked[[name for name in names if name in stacked.columns]]
+    return with_names(stacked, "distance", "graph")
 
 
 def _deliver(found: "ns.NetworkMap", plot: Path | None, coordinates: Path | None) -> None:
     for line in str(found).split("\n"):
         notice(line)
     if coordinates:
-        ns.save_table(with_graph_column(found.coordinates), coordinates)
+        ns.save_table(with_names(found.coordinates, "graph"), coordinates)
         notice(f"wrote {coordinates}")
     if plot:
         found.plot(plot)

@@ -20,7 +20,10 @@ def plot(
         str | None, Option("--x", help="The parameter along the axis. Default: the most varied.")
     ] = None,
 ) -> None:
-    """Draw stored results: curves, or histograms for a single point."""
+    """Draw stored results: curves, or histograms for a single point.
+
+    For example: netspace plot ws n=500 -o ws.pdf
+    """
     table = filters.table()
     ns.require("ensemble" in table, "plot draws sweeps: for your own graphs, use matrix --plot")
     if not (x or ns.plot_axis(table)):

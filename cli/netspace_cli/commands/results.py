@@ -71,7 +71,10 @@ def results(
     ] = None,
     format: options.Output = "table",
 ) -> None:
-    """Summarise stored sweeps, or list the results on your own graphs. It needs no plugins."""
+    """Summarise stored sweeps, or list the results on your own graphs. It needs no plugins.
+
+    For example: netspace results ws p=0.01..0.1 -d POR
+    """
     table = filters.table(raw=raw, quantiles=quantiles or ())
     if format == "table" and "ensemble" not in table:
         table = table.drop(columns=_needless(table))

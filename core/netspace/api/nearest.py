@@ -16,7 +16,7 @@ from netspace.common.errors import require
 from netspace.engine.backends import ExecutorLike
 from netspace.engine.runner import StoreLike, running
 from netspace.graph.alignment import Nodes
-from netspace.plugins.selection import DistanceLike, resolve_distance
+from netspace.plugins.selection import DistanceLike
 
 log = logging.getLogger("netspace")
 
@@ -25,7 +25,7 @@ log = logging.getLogger("netspace")
 def nearest(
     graphs: Graphs | GraphLike,
     against: Graphs,
-    distance: DistanceLike,
+    distance: DistanceLike | None = None,
     count: int = 5,
     *,
     nodes: Nodes = "same",
@@ -45,7 +45,8 @@ def nearest(
         One graph, or anything that `load_dataset` takes.
     against : list, dict, path or str
         The collection, such as ``"@NAME"``.
-    $distance
+    distance : str, Distance or function, optional
+        One distance, with the default of `pairwise`.
     count : int, default 5
         How many neighbours to give for each graph. Ties are in the collection's order.
     $nodes
@@ -65,11 +66,19 @@ def nearest(
     ['ring']
     """
     require(isinstance(count, Integral) and count > 0, f"ask for 1 neighbour or more, not {count}")
-    bound = resolve_distance(distance, max_nodes=max_nodes, **options)
     new: Any = [graphs] if is_one_graph(graphs) or getattr(graphs, "ndim", None) == 2 else graphs
-    with running(f"nearest {count} -d {bound.label}", db, jobs, executor, progress):
+    with running("", db, jobs, executor, progress):
         collection = load_dataset(against)
-        matrix = pairwise(new, bound, collection, nodes=nodes, undefined=undefined)
+        matrix = pairwise(
+            new,
+            distance,
+            collection,
+            nodes=nodes,
+            undefined=undefined,
+            max_nodes=max_nodes,
+            **options,
+        )
+    require(isinstance(matrix, pd.DataFrame), "neighbours are found by one distance, not several")
     values = matrix.to_numpy()
     order = np.argsort(values, axis=1, kind="stable")  # which puts empty cells last
     ranked = np.take_along_axis(values, order[:, : count + 1], axis=1)
@@ -82,7 +91,7 @@ def nearest(
             "graph": matrix.index[rows],
             "rank": ranks + 1,
             "neighbour": neighbours,
-            "distance": bound.label,
+            "distance": matrix.attrs["distance"],
             "value": ranked[rows, ranks],
         }
     )

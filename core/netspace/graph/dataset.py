@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 
 from netspace.common.errors import require, unknown
+from netspace.common.notation import readable_name
 from netspace.graph.convert import from_object
 from netspace.graph.graph import Graph
 
@@ -256,6 +257,7 @@ def _folder_columns(paths: Mapping[str, PurePath]) -> dict[str, dict[Any, Any]]:
 
 def short_names(paths: Sequence[PurePath]) -> list[str]:
     """The files' stems if those tell them apart, and otherwise as much of the paths as does."""
+    paths = [PurePath(readable_name(str(path))) for path in paths]
     stems = [path.name if path.stem == "out" else path.stem for path in paths]  # KONECT: out.NAME
     if len(set(stems)) == len(set(paths)):
         return stems

@@ -40,6 +40,6 @@ def malformed_url() -> InputError:
 
 
 def sqlite_uri(path: PurePath) -> str:
-    """An absolute path for SQLite, which takes a network share's server only as part of the path."""
+    """An absolute path for SQLite, which takes a network share's server only within the path."""
     text = quote(os.fsencode(path.as_posix()), safe="/:")
     return f"file://{text}" if text.startswith("/") else f"file:///{text}"

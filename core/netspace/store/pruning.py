@@ -30,6 +30,9 @@ class Pruning:
     """How many rows of each sort would go."""
     deletions: list[sa.Delete] = field(default_factory=list)
 
+    def __repr__(self) -> str:
+        return f"<Pruning that would remove {dict(self.removes)}>"
+
     def apply(self) -> None:
         """Remove it all, in one transaction."""
         self.database.write(lambda connection: [*map(connection.execute, self.deletions)])

@@ -28,6 +28,10 @@ class Status:
     runs: pd.DataFrame
     datasets: pd.DataFrame
 
+    def __repr__(self) -> str:
+        tables = ".tables, .ensembles, .distances, .runs and .datasets"
+        return f"<Status: {self.bytes:,} bytes; see {tables}>"
+
 
 def status(database: Database) -> Status:
     by = results.c.distance_id, results.c.run_id

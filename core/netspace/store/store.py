@@ -304,7 +304,7 @@ class Store:
         return a, b
 
     def status(self) -> status.Status:
-        """Its size in `bytes`, and its `tables`, `ensembles`, `distances`, `runs` and `datasets`."""
+        """Its `bytes`, `tables`, `ensembles`, `distances`, `runs` and `datasets`."""
         return status.status(self.database)
 
     def merge(self, source: Address | Store) -> merging.MergeReport:

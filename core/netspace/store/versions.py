@@ -10,7 +10,7 @@ from netspace.store import schema
 from netspace.store.database import Address, Database
 
 FIRST, HEAD = "0001", "0002"
-"""The oldest and the newest migration. They are numbered in order, so opening a store needs no alembic."""
+"""The oldest and newest migrations. They are numbered, so opening a store needs no alembic."""
 VERSION_TABLE = "netspace_schema"
 _SCHEMA_LOCK = int.from_bytes(b"netspace") >> 1
 
