@@ -38,6 +38,7 @@ class Filters:
     def arguments(self) -> tuple[str | None, dict[str, Any]]:
         """The ensemble or the dataset, and the keywords, as the store takes them."""
         words = self.words or []
+        source: str | None
         if words and words[0].startswith("@"):
             source, parameters = words[0], ns.parse_parameters(words[1:])
         else:

@@ -53,7 +53,7 @@ def as_graph(source: GraphLike) -> Graph:
     return load_graph(source) if _is_text(source) else from_object(source)
 
 
-def load_graph(source: GraphLike, **reading: Any) -> Graph:
+def load_graph(source: GraphLike, /, **reading: Any) -> Graph:
     """Read one graph from a file or a store. The store of an enclosing `Runner` records its name.
 
     Parameters
@@ -122,7 +122,8 @@ def load_dataset(
     require(len(dataset), "there are no graphs to compare")
     require(table is not None or not on, "`on=` names a column of `table=`, which is not given")
     if table is not None:
-        dataset = dataset.with_table(_read_table(table) if _is_text(table) else table, on)
+        rows = _read_table(table) if isinstance(table, str | os.PathLike) else table
+        dataset = dataset.with_table(rows, on)
     if conditions := [where] if isinstance(where, str) else list(where):
         dataset = dataset.where(*conditions)
         dataset.reading = dataset.reading | {"where": " and ".join(conditions)}
@@ -142,7 +143,7 @@ def named_graphs(graphs: Graphs, **reading: Any) -> dict[Hashable, Graph]:
 def _gathered(graphs: Graphs, db: StoreLike | None, reading: Mapping[str, Any]) -> Dataset:
     if isinstance(graphs, Dataset):
         return _prepared(graphs, reading)
-    if _is_text(graphs):
+    if isinstance(graphs, str | os.PathLike):
         graphs = [graphs]
     require(
         isinstance(graphs, Iterable) and not is_one_graph(graphs),
@@ -197,7 +198,8 @@ def _stored_dataset(text: str, db: StoreLike | None, reading: Mapping[str, Any])
         db = runner.address
     if db is None:
         raise InputError(f"there is no file {text}, and a stored dataset needs its store: `db=`")
-    with closing(open_database(db if _is_text(db) else db.address)) as database:
+    address = db if isinstance(db, str | os.PathLike) else db.address
+    with closing(open_database(address)) as database:
         return _prepared(datasets.load_dataset(database, text), reading)
 
 

@@ -79,7 +79,7 @@ class Dataset(Mapping[str, Graph]):
             self._join(table, ())
 
     @overload
-    def __getitem__(self, which: str | int) -> Graph: ...  # type: ignore[overload-overlap]
+    def __getitem__(self, which: str | int) -> Graph: ...
 
     @overload
     def __getitem__(self, which: slice | Iterable[Any]) -> Dataset: ...
@@ -94,8 +94,8 @@ class Dataset(Mapping[str, Graph]):
             return self._subset([self._name(item) for item in chosen])
         require(len(chosen) == len(self), f"a mask needs {len(self):,} values, not {len(chosen):,}")
         # A Series carries names, and may have been sorted since it left the table.
-        has_names = hasattr(which, "keys") and set(which.keys()) == set(self)
-        kept = dict(zip(which.keys() if has_names else self, chosen, strict=True))
+        names = list(which.keys()) if hasattr(which, "keys") else []
+        kept = dict(zip(names if set(names) == set(self) else self, chosen, strict=True))
         return self._subset([name for name in self if kept[name]])
 
     def __contains__(self, name: object) -> bool:

@@ -137,7 +137,10 @@ class NamedSelection:
         if self.runs is not None:
             query = query.where(results.c.run_id.in_(self.runs))
         if self.graphs:
-            wanted, size = distinct(self._wanted_ids).tolist(), sa.literal_column("4294967296")
+            wanted, size = (
+                distinct(self._wanted_ids).tolist(),
+                sa.literal_column("4294967296", sa.BigInteger),
+            )
             lower, higher = results.c.pair.op("/")(size), results.c.pair % size
             query = query.where(lower.in_(wanted) | higher.in_(wanted))
         if not self.dataset:
@@ -224,7 +227,7 @@ class NamedSelection:
             "b": b,
             "distance": distances["distance"],
             "value": rows["value"],
-            "status": pd.Index(schema.STATUSES).take(rows["status"]),
+            "status": pd.Index(schema.STATUSES).take(rows["status"].to_numpy()),
             "noise": rows["noise"],
             "note": rows["note"].astype("string"),
             "run": rows["run_id"],

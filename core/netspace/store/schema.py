@@ -213,4 +213,5 @@ def pair_id(a: Any, b: Any) -> Any:
 
 def pair_ends(pair: Any) -> tuple[Any, Any]:
     """The lower and the higher graph id of each pair."""
-    return divmod(pair, 1 << PAIR_SHIFT)
+    lower, higher = divmod(pair, 1 << PAIR_SHIFT)
+    return lower, higher
