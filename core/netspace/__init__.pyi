@@ -1,11 +1,14 @@
 from .api.between import between as between
 from .api.compare import compare as compare
 from .api.compare import distance as distance
+from .api.dataset_files import save_dataset as save_dataset
 from .api.describe import describe as describe
 from .api.describe import describe_many as describe_many
 from .api.explain import explain as explain
 from .api.inputs import GraphLike as GraphLike
 from .api.inputs import as_graph as as_graph
+from .api.inputs import load_dataset as load_dataset
+from .api.inputs import load_graph as load_graph
 from .api.inputs import prepare as prepare
 from .api.inputs import save_graph as save_graph
 from .api.maps import NetworkMap as NetworkMap
@@ -13,6 +16,7 @@ from .api.maps import check_map as check_map
 from .api.maps import map_networks as map_networks
 from .api.models import parse_parameters as parse_parameters
 from .api.models import sample as sample
+from .api.nearest import nearest as nearest
 from .api.null import against_null as against_null
 from .api.pairwise import pairwise as pairwise
 from .api.plugins import find_plugin as find_plugin

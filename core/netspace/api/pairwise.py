@@ -102,22 +102,23 @@ def pairwise(
     """
     if undefined not in get_args(WhenUndefined):
         raise unknown("choice for undefined cells", undefined, get_args(WhenUndefined))
-    rows = named_graphs(graphs)
-    columns = {} if others is None else named_graphs(others)
-    named = [*rows.items(), *columns.items()]
-    members = [graph for _, graph in named]
-    pairs = cross_pairs(len(rows), len(columns)) if columns else all_pairs(len(rows))
-    if distance is None:
-        default, reason = default_distance(rows.values(), columns.values(), nodes)
-        chosen = _with_shared_options(default, max_nodes, options)
-        log.info(f"the distance is {chosen[0].label}, since {reason}")
-    elif _names_several(distance):
-        chosen = _with_shared_options(distance, max_nodes, options)
-    else:
-        chosen = [resolve_distance(cast(DistanceLike, distance), max_nodes=max_nodes, **options)]
-
-    command = command_text(f"matrix of {len(members):,} graphs", chosen)
-    with running(command, db, jobs, executor, progress) as runner:
+    with running("matrix", db, jobs, executor, progress) as runner:
+        rows = named_graphs(graphs)
+        columns = {} if others is None else named_graphs(others)
+        named = [*rows.items(), *columns.items()]
+        members = [graph for _, graph in named]
+        pairs = cross_pairs(len(rows), len(columns)) if columns else all_pairs(len(rows))
+        if distance is None:
+            default, reason = default_distance(rows.values(), columns.values(), nodes)
+            chosen = _with_shared_options(default, max_nodes, options)
+            log.info(f"the distance is {chosen[0].label}, since {reason}")
+        elif _names_several(distance):
+            chosen = _with_shared_options(distance, max_nodes, options)
+        else:
+            chosen = [
+                resolve_distance(cast(DistanceLike, distance), max_nodes=max_nodes, **options)
+            ]
+        runner.reword("matrix", command_text(f"matrix of {len(members):,} graphs", chosen))
         require_symmetry(runner, named, chosen, nodes)
         outcomes = runner.evaluate(members, pairs, chosen, nodes)
     layout = _Layout(rows, columns, pairs, nodes)
