@@ -1,10 +1,14 @@
 from .api.between import between as between
 from .api.compare import compare as compare
 from .api.compare import distance as distance
+from .api.dataset_files import save_dataset as save_dataset
 from .api.describe import describe as describe
 from .api.describe import describe_many as describe_many
+from .api.explain import explain as explain
 from .api.inputs import GraphLike as GraphLike
 from .api.inputs import as_graph as as_graph
+from .api.inputs import load_dataset as load_dataset
+from .api.inputs import load_graph as load_graph
 from .api.inputs import prepare as prepare
 from .api.inputs import save_graph as save_graph
 from .api.maps import NetworkMap as NetworkMap
@@ -12,6 +16,7 @@ from .api.maps import check_map as check_map
 from .api.maps import map_networks as map_networks
 from .api.models import parse_parameters as parse_parameters
 from .api.models import sample as sample
+from .api.nearest import nearest as nearest
 from .api.null import against_null as against_null
 from .api.pairwise import pairwise as pairwise
 from .api.plugins import find_plugin as find_plugin
@@ -44,6 +49,7 @@ from .engine.backends import ExecutorLike as ExecutorLike
 from .engine.runner import Runner as Runner
 from .engine.runner import StoreLike as StoreLike
 from .graph.convert import from_matrix as from_matrix
+from .graph.dataset import Dataset as Dataset
 from .graph.dataset import GraphSet as GraphSet
 from .graph.graph import Graph as Graph
 from .io.contacts import read_contacts as read_contacts
@@ -52,6 +58,7 @@ from .io.reading import read_set as read_set
 from .io.sources import Source as Source
 from .io.tables import Table as Table
 from .plots.between import plot_between as plot_between
+from .plots.explanations import plot_explanation as plot_explanation
 from .plots.sweeps import plot as plot
 from .plots.sweeps import plot_axis as plot_axis
 from .plugins.binding import BoundDistance as BoundDistance
@@ -62,6 +69,7 @@ from .plugins.options import NonNegative as NonNegative
 from .plugins.options import Positive as Positive
 from .plugins.options import Probability as Probability
 from .plugins.options import Range as Range
+from .plugins.parts import Columns as Columns
 from .plugins.parts import Descriptor as Descriptor
 from .plugins.parts import Distance as Distance
 from .plugins.parts import Ensemble as Ensemble

@@ -14,14 +14,15 @@ from netspace.api.inputs import (
     Graphs,
     as_graph,
     is_one_graph,
+    load_dataset,
     named_graphs,
+    note_input,
     with_graphs_read,
 )
 from netspace.api.models import ModelLike, is_model, model_title, parse_model
 from netspace.common.errors import InputError, require, unknown
 from netspace.common.notation import readable_name, some_of
 from netspace.graph.graph import Graph
-from netspace.io.reading import read_set
 from netspace.plugins.points import Point, grid, varying_parameters
 
 SideLike: TypeAlias = "ModelLike | Graphs | GraphLike"
@@ -58,7 +59,7 @@ def two_sides(a: SideLike, b: SideLike | None, **reading: Any) -> tuple[Group, G
     collection: object = a
     if isinstance(a, str | os.PathLike):
         require(_files(a), f"{a} is not a collection, so a second side is needed")
-        collection = read_set(_files(a), **reading)
+        collection = load_dataset(_files(a), **reading)
     classes = _classes(collection, "with one side only, it")
     require(
         len(classes) == 2,
@@ -89,13 +90,13 @@ def _have_names(graphs: Mapping[Any, Graph]) -> bool:
 
 def _written_side(text: str, reading: Mapping[str, Any]) -> Group:
     if files := _files(text):
-        graphs = dict(read_set(files, **reading))
+        graphs = named_graphs(files, **reading)
         # A pattern such as *.csv says little without its folder.
         title = _file_title(text, parts=1 if _is_path(text) else 2)
         return Group(title, graphs=graphs, named=_have_names(graphs))
     path, has_class, name = text.rpartition(" class=")
     if has_class and (files := _files(path.strip())):
-        classes = _classes(read_set(files, **reading), path)
+        classes = _classes(load_dataset(files, **reading), path)
         if name not in classes:
             raise unknown("class", name, classes)
         return Group(f"{_file_title(path.strip())} class={name}", graphs=classes[name])
@@ -113,6 +114,8 @@ def _is_path(given: object) -> TypeGuard[str | os.PathLike[str]]:
 
 def _file_title(path: str | os.PathLike[str], parts: int = 1) -> str:
     """The end of a path, which is all that a figure has room for."""
+    if not _is_path(path) and os.fspath(path).startswith("@"):
+        return os.fspath(path)
     whole = Path(os.path.normpath(Path(path).absolute()))
     return readable_name(Path(*whole.parts[-parts:]).as_posix())
 
@@ -120,12 +123,14 @@ def _file_title(path: str | os.PathLike[str], parts: int = 1) -> str:
 def _files(path: str | os.PathLike[str]) -> list[str]:
     """A path that exists, or the files that a pattern matches."""
     text = os.fspath(path)
-    return [text] if _is_path(text) else sorted(glob.glob(text))  # noqa: PTH207
+    is_dataset = text.startswith("@") and " class=" not in text
+    return [text] if is_dataset or _is_path(text) else sorted(glob.glob(text))  # noqa: PTH207
 
 
 def _classes(collection: Any, subject: str) -> dict[str, dict[Any, Graph]]:
     class_of = getattr(collection, "classes", None) or {}
     require(class_of, f"{subject} must be a collection whose graphs have classes")
+    note_input(load_dataset(collection))
     classes: dict[str, dict[Any, Graph]] = {name: {} for name in sorted(set(class_of.values()))}
     for name, graph in collection.items():
         classes[class_of[name]][name] = graph
