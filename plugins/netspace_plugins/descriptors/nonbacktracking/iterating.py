@@ -15,15 +15,14 @@ from netspace.numerics import compiled
 from netspace_plugins.descriptors.nonbacktracking import kernels
 from netspace_plugins.descriptors.nonbacktracking.quadratics import quadratic_roots
 
-TOLERANCE = 1e-8
-"""The largest relative error that the checks may show. NBD's ties and DNB's cells allow 1e-6."""
-
 _ATTEMPTS = 3
 _HOPELESS = 1e-6
 """An error this large comes from the graph, and another start would not mend it."""
 _SETTLED = 1e-10
+"""A root stops moving once its relative step is this small."""
 _MAX_SWEEPS = 200
 _CLOSE = 1e-4
+"""Roots this near each other may be the halves of a double one."""
 _DENSE_FROM = 0.04
 """The density from which a product with a matrix of bytes beats a sparse one."""
 _CACHE_LINE = 64
@@ -35,7 +34,7 @@ def checked_roots(adjacency: ns.Floats, excess: ns.Floats) -> ns.Array | None:
     null_vectors, null_excess = _null_vectors(adjacency, excess)
     known = quadratic_roots(np.zeros(len(null_excess)), null_excess)
     guesses = _guesses(adjacency, excess, len(null_vectors), rng)
-    unconfirmed = None
+    tolerance, unconfirmed = _tolerance(len(adjacency)), None
     for _ in range(_ATTEMPTS):
         diagonal, beside_squared = _tridiagonal(adjacency, excess, null_vectors, rng)
         roots = np.concatenate([_eigenvalues(diagonal, beside_squared, guesses), known])
@@ -45,12 +44,20 @@ def checked_roots(adjacency: ns.Floats, excess: ns.Floats) -> ns.Array | None:
         error = max(_relative_gap(roots, mirrored), _invariants_error(roots, adjacency, excess))
         if error > _HOPELESS:
             return None
-        if error <= TOLERANCE:
+        if error <= tolerance:
             roots = (roots + mirrored) / 2
-            if not _has_close_real_roots(roots) or _agree(roots, unconfirmed):
+            if not _has_close_real_roots(roots, tolerance) or _agree(roots, unconfirmed, tolerance):
                 return roots
             unconfirmed = roots
     return None
+
+
+def _tolerance(n: int) -> float:
+    """The largest relative error that the checks may show. Rounding errors grow as n².
+
+    It stays well below the 1e-6 that NBD's ties and DNB's cells allow.
+    """
+    return float(np.clip(3e-14 * n**2, 1e-8, 1e-7))
 
 
 def _null_vectors(adjacency: ns.Floats, excess: ns.Floats) -> tuple[ns.Floats, ns.Floats]:
@@ -77,11 +84,11 @@ def _guesses(
 ) -> ns.Array:
     """The roots as if all degrees were alike, scattered as far as the degrees differ."""
     typical = np.exp(np.log(excess).mean())
-    scale = (typical / excess) ** 0.25
+    scale = np.sqrt(2 * typical / (typical + excess))
     values = np.linalg.eigvalsh(scale[:, None] * adjacency * scale)
     values = values[np.argsort(np.abs(values))[null_count:]]
     roots = rng.permutation(quadratic_roots(values, np.full(len(values), typical)))
-    stretch = rng.normal(0, 0.1 * excess.std() / excess.mean(), len(roots))
+    stretch = rng.normal(0, 0.22 * np.log(excess).std(), len(roots))
     turn = rng.normal(0, 1e-3, len(roots))
     guesses: ns.Array = roots * np.exp(stretch + 1j * turn)
     return guesses
@@ -94,14 +101,14 @@ def _tridiagonal(
     order = 2 * len(excess)
     known = np.kron(np.eye(2), null_vectors)
     start = rng.standard_normal((2, order))
-    basis = _aligned_vectors(order + 2, order)
+    basis = _aligned_vectors(order + 1, order)
+    block_sums = _aligned_vectors(order // kernels.BLOCK + 2, order)
     basis[: len(known), 0, :order] = known
     basis[len(known), :, :order] = start - start @ known.T @ known
-    basis[-1, 0, :order] = known.sum(axis=0)
     diagonal, beside_squared = np.zeros((2, order - len(known)), dtype=complex)
     dense, sparse = _dense_and_sparse(adjacency)
     compiled(kernels.lanczos, reorder=True)(
-        dense, *sparse, np.sqrt(excess), basis, len(known), diagonal, beside_squared
+        dense, *sparse, np.sqrt(excess), basis, block_sums, len(known), diagonal, beside_squared
     )
     return diagonal, beside_squared
 
@@ -158,15 +165,15 @@ def _invariants_error(roots: ns.Array, adjacency: ns.Floats, excess: ns.Floats) 
     return float(max(in_trace, in_determinant))
 
 
-def _has_close_real_roots(roots: ns.Array) -> bool:
+def _has_close_real_roots(roots: ns.Array, tolerance: float) -> bool:
     """Whether a double root on the real axis may have split in two.
 
     Its halves can be each other's conjugates, or both real, by chance, and so hide their error.
     """
     near_axis = roots[np.abs(roots.imag) < _CLOSE]
     gaps = np.abs(near_axis[:, None] - near_axis)
-    return bool(((gaps > TOLERANCE) & (gaps < _CLOSE)).any())
+    return bool(((gaps > tolerance) & (gaps < _CLOSE)).any())
 
 
-def _agree(roots: ns.Array, others: ns.Array | None) -> bool:
-    return others is not None and _relative_gap(roots, _nearest(roots, others)) <= TOLERANCE
+def _agree(roots: ns.Array, others: ns.Array | None, tolerance: float) -> bool:
+    return others is not None and _relative_gap(roots, _nearest(roots, others)) <= tolerance

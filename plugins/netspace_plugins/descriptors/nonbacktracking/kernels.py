@@ -8,8 +8,12 @@ import numpy as np
 
 import netspace as ns
 
-_LARGEST_OVERLAP = 1e-8
-"""Lanczos vectors that are orthogonal to half the digits give eigenvalues to all of them."""
+BLOCK = 32
+"""How many Lanczos vectors are tested together for their overlap with a new one."""
+_LARGEST_OVERLAP = 1e-6
+"""Up to here, a loss of orthogonality adds less to the eigenvalues' errors than rounding does."""
+_TOLERABLE_OVERLAP = 1e-7
+_NEGLIGIBLE_OVERLAP = 1e-9
 _BATCH = 64
 """How many roots move together. Their working values then stay in the fastest cache."""
 
@@ -42,13 +46,38 @@ def _add(target: ns.Floats, factor: complex, x: ns.Floats) -> None:
         _set(target, i, _get(target, i) + factor * _get(x, i))
 
 
-def _orthogonalise(basis: ns.Floats, last: int) -> None:
-    """Take all earlier vectors out of the basis' last two.
+def _normalise(x: ns.Floats) -> complex:
+    """Divide x by the root of x·x, and return that root."""
+    norm: complex = _dot(x, x) ** 0.5
+    scale = _inverse(norm)
+    for i in range(x.shape[1]):
+        _set(x, i, scale * _get(x, i))
+    return norm
+
+
+def _overlapping(block_sums: ns.Floats, earlier: int, a: ns.Floats, b: ns.Floats) -> int:
+    """How many of the `earlier` vectors, from the first, must be taken out of a and b.
+
+    Overlaps grow fastest along the eigenvectors of outlying eigenvalues, which the first few
+    vectors span. So most of the time the rest can wait.
+    """
+    count = earlier
+    for first in range(0, earlier, BLOCK):
+        block_sum = block_sums[first // BLOCK]
+        overlap = max(abs(_dot(a, block_sum)), abs(_dot(b, block_sum)))
+        if count == earlier and overlap <= _NEGLIGIBLE_OVERLAP:
+            count = first
+        elif count < earlier and overlap > _TOLERABLE_OVERLAP:
+            return earlier
+    return count
+
+
+def _orthogonalise(basis: ns.Floats, count: int, a: ns.Floats, b: ns.Floats) -> None:
+    """Take the basis' first `count` vectors out of a and b, and then a out of b.
 
     Most of the time is spent here, so one pass over the basis serves both, two vectors at a time.
     """
-    a, b = basis[last - 1], basis[last]
-    for j in range(1, last - 1, 2):
+    for j in range(1, count, 2):
         x, y = basis[j - 1], basis[j]
         ax = ay = bx = by = 0j
         for i in range(a.shape[1]):
@@ -60,8 +89,8 @@ def _orthogonalise(basis: ns.Floats, last: int) -> None:
             xi, yi = _get(x, i), _get(y, i)
             _set(a, i, _get(a, i) - ax * xi - ay * yi)
             _set(b, i, _get(b, i) - bx * xi - by * yi)
-    if last % 2 == 0:
-        unpaired = basis[last - 2]
+    if count % 2:
+        unpaired = basis[count - 1]
         _add(a, -_dot(a, unpaired), unpaired)
         _add(b, -_dot(b, unpaired), unpaired)
     _add(b, -_dot(b, a), a)
@@ -74,6 +103,7 @@ def lanczos(
     entries: ns.Floats,
     coupling: ns.Floats,
     basis: ns.Floats,
+    block_sums: ns.Floats,
     known: int,
     diagonal: ns.Array,
     beside_squared: ns.Array,
@@ -81,21 +111,23 @@ def lanczos(
     """Make [[A, iS], [iS, 0]] tridiagonal, writing its `diagonal` and the squares beside it.
 
     A is `dense`, which may have no columns, plus a matrix in compressed rows. S is diag(coupling).
-    `basis` has room for 2n + 2 vectors. The first `known` span an invariant subspace, which is
-    left out, and the next is the start. The last is the sum of those known, and is kept as the sum
-    of the whole basis: one product with it shows when a new vector has lost its orthogonality.
+    `basis` has room for 2n + 1 vectors. The first `known` span an invariant subspace, which is
+    left out, and the next is the start. `block_sums` has room for the sum of each block of them
+    and, last, of all: one product with a sum shows when a new vector has lost its orthogonality.
     """
-    n, basis_sum = len(coupling), basis[-1]
-    for k in range(known, 2 * n):
-        current, following = basis[k], basis[k + 1]
-        norm = _dot(current, current) ** 0.5
-        if k > known and abs(_dot(current, basis_sum)) > _LARGEST_OVERLAP * abs(norm):
-            _orthogonalise(basis, k)
-            norm = _dot(current, current) ** 0.5
-        scale = _inverse(norm)
-        for i in range(2 * n):
-            _set(current, i, scale * _get(current, i))
-        _add(basis_sum, 1 + 0j, current)
+    n, basis_sum = len(coupling), block_sums[-1]
+    for k in range(2 * n):
+        if k >= 2:
+            _add(block_sums[(k - 2) // BLOCK], 1 + 0j, basis[k - 2])
+            _add(basis_sum, 1 + 0j, basis[k - 2])
+        if k < known:
+            continue
+        previous, current, following = basis[k - 1], basis[k], basis[k + 1]
+        norm = _normalise(current)
+        if k > known and abs(_dot(current, basis_sum)) > _LARGEST_OVERLAP:
+            count = _overlapping(block_sums, k - 1, previous, current)
+            _orthogonalise(basis, count, previous, current)
+            norm *= _normalise(current)
 
         for i in range(n):
             real, imag = -coupling[i] * current[1, n + i], coupling[i] * current[0, n + i]
@@ -110,7 +142,7 @@ def lanczos(
 
         if k > known:
             beside_squared[k - known] = norm * norm
-            _add(following, -norm, basis[k - 1])
+            _add(following, -norm, previous)
         for _ in range(2):  # the second pass removes what rounding left of the first
             along = _dot(following, current)
             diagonal[k - known] += along

@@ -13,8 +13,9 @@ from netspace_plugins.descriptors.nonbacktracking.quadratics import quadratic_ro
 
 _WORTH_REDUCING = 48
 """Below this many nodes, looking for a saving costs as much as it could save."""
-ITERATED_FROM = 400
+ITERATED_SIZES = range(400, 2_500)
 """With fewer nodes, one pair of graphs would not win back the time that numba takes to start.
+With more, the iteration's rounding errors too often fail its checks.
 
 Size alone decides, as the two routes round differently and no value may depend on what ran before.
 """
@@ -35,7 +36,7 @@ def component_spectrum(adjacency: ns.Floats) -> ns.Array:
 
 
 def _general_roots(adjacency: ns.Floats, excess: ns.Floats) -> ns.Array:
-    if len(adjacency) >= ITERATED_FROM:
+    if len(adjacency) in ITERATED_SIZES:
         roots = iterating.checked_roots(adjacency, excess)
         if roots is not None:
             return roots
