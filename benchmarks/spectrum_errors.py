@@ -4,6 +4,7 @@ python benchmarks/spectrum_errors.py [--rounds N] [--large N] [--rows FILE.csv]
 """
 
 import argparse
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -26,6 +27,7 @@ from netspace_plugins.metrics.wasserstein import wasserstein
 
 REAL = [
     "USAir97.net",
+    "ca-netscience.mtx",
     "airlines.graphml",
     "celegansneural.gml",
     "diseasome.gexf",
@@ -123,15 +125,19 @@ def compare(graph: ns.Graph) -> dict[str, float]:
         return answers[-1]
 
     with (
-        patch.object(solving.LOADER, "ready_for", return_value=True),
+        patch.object(solving, "ITERATED_SIZES", range(solving.ITERATED_SIZES.stop)),
         patch.object(iterating, "checked_roots", recorded),
     ):
+        started = time.process_time()
         found = spectrum_of(core)
+        seconds = time.process_time() - started
     row = {"n": graph.n, "iterated": bool(answers), "fell back": any(a is None for a in answers)}
-    if all(answer is None for answer in answers):
+    if not answers:
         return row
-    with patch.object(solving.LOADER, "ready_for", return_value=False):
+    with patch.object(solving, "ITERATED_SIZES", ()):
+        started = time.process_time()
         expected = spectrum_of(core)
+        row["speed-up"] = (time.process_time() - started) / seconds
     gaps = np.abs(found[:, None] / expected - 1)
     matching = scipy.optimize.linear_sum_assignment(np.sqrt(gaps))
     row["eigenvalue"] = gaps[matching].max()
@@ -142,8 +148,8 @@ def compare(graph: ns.Graph) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--rounds", type=int, default=150, help="sizes from 60 to 250 nodes")
-    parser.add_argument("--large", type=int, default=4, help="sizes from 500 to 1,000 nodes")
+    parser.add_argument("--rounds", type=int, default=125, help="sizes from 60 to 250 nodes")
+    parser.add_argument("--large", type=int, default=12, help="sizes from 500 to 1,000 nodes")
     parser.add_argument("--rows", type=Path, help="write each graph's row to this CSV")
     given = parser.parse_args()
     rows = []

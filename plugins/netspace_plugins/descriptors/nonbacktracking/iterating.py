@@ -21,6 +21,8 @@ _HOPELESS = 1e-6
 _SETTLED = 1e-10
 """A root stops moving once its relative step is this small."""
 _MAX_SWEEPS = 200
+_UNCOUPLED = 1e-9
+_SMALL_BLOCK = 64
 _CLOSE = 1e-4
 """Roots this near each other may be the halves of a double one."""
 _DENSE_FROM = 0.04
@@ -31,12 +33,18 @@ _CACHE_LINE = 64
 def checked_roots(adjacency: ns.Floats, excess: ns.Floats) -> ns.Array | None:
     """All 2n roots, or None if they cannot be trusted. The same input gives the same answer."""
     rng = np.random.default_rng(0)
-    null_vectors, null_excess = _null_vectors(adjacency, excess)
+    values = _evened_eigenvalues(adjacency, excess)
+    if abs(values[0]) < 1e-10:
+        null_vectors, null_excess = _null_vectors(adjacency, excess)
+    else:
+        null_vectors, null_excess = np.empty((0, len(excess))), np.empty(0)
     known = quadratic_roots(np.zeros(len(null_excess)), null_excess)
-    guesses = _guesses(adjacency, excess, len(null_vectors), rng)
+    guesses = _guesses(values[len(null_vectors) :], excess, rng)
     tolerance, unconfirmed = _tolerance(len(adjacency)), None
     for _ in range(_ATTEMPTS):
         diagonal, beside_squared = _tridiagonal(adjacency, excess, null_vectors, rng)
+        if not np.isfinite([diagonal, beside_squared]).all():
+            return None
         roots = np.concatenate([_eigenvalues(diagonal, beside_squared, guesses), known])
         if not np.isfinite(roots).all():
             return None
@@ -60,14 +68,26 @@ def _tolerance(n: int) -> float:
     return float(np.clip(3e-14 * n**2, 1e-8, 1e-7))
 
 
+def _typical(excess: ns.Floats) -> float:
+    return float(np.exp(np.log(excess).mean()))
+
+
+def _evened_eigenvalues(adjacency: ns.Floats, excess: ns.Floats) -> ns.Floats:
+    """A's eigenvalues as if all degrees were alike, smallest modulus first. Zeros stay zeros."""
+    scale = np.sqrt(2 / (1 + excess / _typical(excess)))
+    values = np.linalg.eigvalsh(scale[:, None] * adjacency * scale)
+    ordered: ns.Floats = values[np.argsort(np.abs(values))]
+    return ordered
+
+
 def _null_vectors(adjacency: ns.Floats, excess: ns.Floats) -> tuple[ns.Floats, ns.Floats]:
-    """Orthonormal null vectors of A that lie on nodes of one small degree, and each one's excess.
+    """Orthonormal null vectors of A that lie on nodes of one degree, and each one's excess.
 
     Sparse graphs have many. All those of one degree give the same two roots, and a root that is
     repeated so often would stall the iteration.
     """
     vectors, levels = [], []
-    for level in (1.0, 2.0):
+    for level in np.unique(excess):
         nodes = np.flatnonzero(excess == level)
         rows = adjacency[nodes]
         values, directions = np.linalg.eigh(rows @ rows.T)
@@ -79,15 +99,9 @@ def _null_vectors(adjacency: ns.Floats, excess: ns.Floats) -> tuple[ns.Floats, n
     return np.vstack(vectors), np.array(levels)
 
 
-def _guesses(
-    adjacency: ns.Floats, excess: ns.Floats, null_count: int, rng: np.random.Generator
-) -> ns.Array:
-    """The roots as if all degrees were alike, scattered as far as the degrees differ."""
-    typical = np.exp(np.log(excess).mean())
-    scale = np.sqrt(2 * typical / (typical + excess))
-    values = np.linalg.eigvalsh(scale[:, None] * adjacency * scale)
-    values = values[np.argsort(np.abs(values))[null_count:]]
-    roots = rng.permutation(quadratic_roots(values, np.full(len(values), typical)))
+def _guesses(values: ns.Floats, excess: ns.Floats, rng: np.random.Generator) -> ns.Array:
+    """The roots of a regular graph with these eigenvalues, scattered as the degrees are."""
+    roots = rng.permutation(quadratic_roots(values, np.full(len(values), _typical(excess))))
     stretch = rng.normal(0, 0.22 * np.log(excess).std(), len(roots))
     turn = rng.normal(0, 1e-3, len(roots))
     guesses: ns.Array = roots * np.exp(stretch + 1j * turn)
@@ -135,6 +149,18 @@ def _dense_and_sparse(matrix: ns.Floats) -> tuple[ns.Array, tuple[ns.Array, ns.A
 
 
 def _eigenvalues(diagonal: ns.Array, beside_squared: ns.Array, guesses: ns.Array) -> ns.Array:
+    """Repeated eigenvalues split the matrix in blocks. Solved together, they converge slowly."""
+    splits = np.flatnonzero(np.abs(beside_squared[1:]) < _UNCOUPLED**2) + 1
+    blocks = zip(
+        *(np.split(row, splits) for row in (diagonal, beside_squared, guesses)), strict=True
+    )
+    return np.concatenate([_block_eigenvalues(*block) for block in blocks])
+
+
+def _block_eigenvalues(diagonal: ns.Array, beside_squared: ns.Array, guesses: ns.Array) -> ns.Array:
+    if len(diagonal) <= _SMALL_BLOCK:
+        beside = np.sqrt(beside_squared[1:])
+        return np.linalg.eigvals(np.diag(diagonal) + np.diag(beside, 1) + np.diag(beside, -1))
     roots, moving = np.array([guesses.real, guesses.imag]), np.arange(len(guesses))
     for _ in range(_MAX_SWEEPS):
         before = roots[:, moving]

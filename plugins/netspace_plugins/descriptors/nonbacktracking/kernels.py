@@ -124,7 +124,10 @@ def lanczos(
             continue
         previous, current, following = basis[k - 1], basis[k], basis[k + 1]
         norm = _normalise(current)
-        if k > known and abs(_dot(current, basis_sum)) > _LARGEST_OVERLAP:
+        # One pass is enough, unless repeated eigenvalues have left only rounding noise to go on.
+        for _ in range(3):
+            if k == known or abs(_dot(current, basis_sum)) <= _LARGEST_OVERLAP:
+                break
             count = _overlapping(block_sums, k - 1, previous, current)
             _orthogonalise(basis, count, previous, current)
             norm *= _normalise(current)
