@@ -19,6 +19,7 @@ from .api.models import sample as sample
 from .api.nearest import nearest as nearest
 from .api.null import against_null as against_null
 from .api.pairwise import pairwise as pairwise
+from .api.pairwise import suitable_distance as suitable_distance
 from .api.plugins import find_plugin as find_plugin
 from .api.plugins import list_plugins as list_plugins
 from .api.plugins import new_plugin as new_plugin
@@ -81,6 +82,7 @@ from .plugins.readers import Reader as Reader
 from .plugins.readers import ReadOptions as ReadOptions
 from .plugins.selection import DistanceLike as DistanceLike
 from .plugins.selection import Distances as Distances
+from .plugins.selection import resolve_descriptor as resolve_descriptor
 from .plugins.selection import resolve_distances as resolve_distances
 from .stats.periods import Periodicity as Periodicity
 from .stats.periods import find_period as find_period

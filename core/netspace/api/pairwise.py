@@ -13,7 +13,7 @@ import pandas as pd
 
 from netspace.api.compare import caveats, command_text
 from netspace.api.defaults import default_distance
-from netspace.api.inputs import Graphs, named_graphs
+from netspace.api.inputs import Graphs, load_dataset, named_graphs
 from netspace.api.symmetry import require_symmetry
 from netspace.common.arrays import Array, Ints
 from netspace.common.docstrings import shared_parameters
@@ -32,7 +32,7 @@ from netspace.plugins.selection import (
     resolve_distance,
     resolve_distances,
 )
-from netspace.stats.matrices import all_pairs, cross_pairs, graphs_at_fault, square
+from netspace.stats.matrices import DistanceTable, all_pairs, cross_pairs, graphs_at_fault, square
 
 WhenUndefined = Literal["raise", "drop", "empty"]
 
@@ -129,6 +129,31 @@ def pairwise(
     return tables if _names_several(distance) else tables[chosen[0].label]
 
 
+@shared_parameters
+def suitable_distance(graphs: Graphs, *, nodes: Nodes = "same") -> str:
+    """Name the distance that `pairwise` takes for these graphs by default, and log the reason.
+
+    Parameters
+    ----------
+    graphs : list, dict or path
+        Graphs in a list or by name, or the path of a folder or a collection.
+    $nodes
+
+    Returns
+    -------
+    str
+        The distance's label.
+
+    Examples
+    --------
+    >>> suitable_distance([nx.path_graph(9), nx.cycle_graph(9)])
+    'JAC'
+    """
+    default, reason = default_distance(load_dataset(graphs).values(), (), nodes)
+    log.info(f"the distance is {default.label}, since {reason}")
+    return default.label
+
+
 @dataclass(frozen=True)
 class _Layout:
     """The graphs of a table, and the pairs of their positions. A square table has no `columns`."""
@@ -173,6 +198,7 @@ def _table(
     if np.isnan(values).any():
         kept = _graphs_to_keep(layout, distance.label, outcomes, undefined)
         table = table.loc[kept[: len(rows)], kept[-len(columns) :]]
+    table = DistanceTable(table)
     table.attrs = {"distance": distance.label, "failed": int(outcomes.having(Failed.status).sum())}
     return table
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import pickle
 import tempfile
-from collections import Counter
+import threading
+from collections import Counter, OrderedDict
 from collections.abc import Collection
 from functools import cached_property
 from typing import IO, Any, NamedTuple
@@ -163,6 +164,34 @@ class DescriptorCache:
         self._file.seek(self._file_offsets[graph])
         values: DescriptorValues = pickle.load(self._file)
         return values
+
+
+class RecentDescriptors:
+    """Descriptors that outlive a runner. Past a limit, those unused for longest are dropped."""
+
+    def __init__(self) -> None:
+        self._graphs: OrderedDict[bytes, tuple[DescriptorValues, int]] = OrderedDict()
+        self._bytes = 0
+        self._lock = threading.Lock()
+
+    def recall(self, graph: Graph, descriptor_keys: Collection[str]) -> DescriptorValues:
+        values, _ = self._graphs.get(graph.full_key, ({}, 0))
+        return {key: value for key, value in values.items() if key.descriptor in descriptor_keys}
+
+    def keep(self, graph: Graph, described: DescriptorValues) -> None:
+        new = {key: value for key, value in described.items() if not isinstance(value, Missing)}
+        with self._lock:
+            values, size = self._graphs.pop(graph.full_key, ({}, 0))
+            added = sum(size_of(value) for key, value in new.items() if key not in values)
+            self._graphs[graph.full_key] = values | new, size + added
+            self._bytes += added
+            while self._bytes > _CACHE_BYTES:
+                _, (_, size) = self._graphs.popitem(last=False)
+                self._bytes -= size
+
+
+RECENT = RecentDescriptors()
+"""This process's, for the runners that ask to remember."""
 
 
 def size_of(value: Any) -> int:

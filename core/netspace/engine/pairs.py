@@ -16,7 +16,7 @@ from netspace.common.arrays import Array, Ints, distinct, evenly_spaced, run_sta
 from netspace.common.outcomes import Outcomes
 from netspace.engine.batches import Batch, BatchResult
 from netspace.engine.bulk import fills_blocks
-from netspace.engine.descriptors import DescribedGraph, DescriptorCache
+from netspace.engine.descriptors import RECENT, DescribedGraph, DescriptorCache
 from netspace.engine.evaluator import RECHECKED_PAIRS, Evaluator
 from netspace.engine.metrics import is_blind_to, only_weights_differ
 from netspace.engine.pool import Job
@@ -48,7 +48,10 @@ _PAIRS_A_SORT = 2_000_000
 class GraphsInHand:
     """Distinct graphs, which are added to the evaluator's store if it has one."""
 
-    def __init__(self, graphs: Sequence[Graph], evaluator: Evaluator, drive: Drive) -> None:
+    def __init__(
+        self, graphs: Sequence[Graph], evaluator: Evaluator, drive: Drive, remember: bool
+    ) -> None:
+        self._remember = remember
         self._graphs, self._evaluator, self._drive = graphs, evaluator, drive
         self._stored: list[StoredGraph] = []
         if evaluator.storage:
@@ -60,12 +63,19 @@ class GraphsInHand:
         self, positions: Ints, used: Array, receive: Callable[[Ints, BatchResult], None]
     ) -> None:
         """Describe these graphs for the distances `used`, and hand over each batch's result."""
+        keys = self._final_keys(used)
 
         def job(members: Ints) -> Job[int]:
             graphs, stored = self._take(members)
             rows = np.arange(len(members))[:, None]
-            batch = Batch(graphs, rows, np.tile(used, (len(members), 1)))
-            receive(members, (yield from self._evaluator.describe(batch, stored)))
+            remembered = dict(enumerate(graphs)) if self._remember else {}
+            recalled = {row: RECENT.recall(graph, keys) for row, graph in remembered.items()}
+            known = {row: values for row, values in recalled.items() if values}
+            batch = Batch(graphs, rows, np.tile(used, (len(members), 1)), known)
+            result = yield from self._evaluator.describe(batch, stored)
+            for row, graph in remembered.items():
+                RECENT.keep(graph, result.described.get(row, {}))
+            receive(members, result)
             return len(members)
 
         jobs = map(job, self._by_nodes(positions, _NODES_A_BATCH))

@@ -73,6 +73,8 @@ class Runner:
     $db $jobs $executor $progress
     note : str, optional
         Your own words about the run, which the store keeps with it.
+    remember : bool, default False
+        Keep up to 1 GB of sets' descriptors in this process, for later runners that ask the same.
 
     Examples
     --------
@@ -88,9 +90,10 @@ class Runner:
         executor: ExecutorLike | None = None,
         progress: bool = False,
         note: str | None = None,
+        remember: bool = False,
     ) -> None:
         self.address = db if db is None or isinstance(db, str | os.PathLike) else db.address
-        self.progress, self.note = progress, note
+        self.progress, self.note, self.remember = progress, note, remember
         self.counts: Counter[str] = Counter()
         self.pool = Pool(jobs, executor)
         self.inputs: list[Dataset] = []
@@ -302,7 +305,8 @@ class Runner:
         # Short work stays in this process, unless someone else's plugin could bring it down.
         trusted = not any(distance.third_party for distance in distances)
         start_here = trusted and not takes_long(graphs, distances)
-        return GraphsInHand(graphs, evaluator, partial(self.drive, start_here=start_here))
+        drive = partial(self.drive, start_here=start_here)
+        return GraphsInHand(graphs, evaluator, drive, self.remember)
 
     def _storage(self, *, lasting: bool) -> RunStorage:
         from netspace.engine.storage import RunStorage  # SQLAlchemy is slow to import

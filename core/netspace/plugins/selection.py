@@ -78,10 +78,23 @@ def resolve_distance(
     return _limited(_bind(registry, named[0], options, False), max_nodes)
 
 
+@shared_parameters
 def resolve_descriptor(
     descriptor: str | Descriptor, /, *, max_nodes: int | None = None, **options: Any
 ) -> BoundDistance:
-    """A descriptor as a distance that has no metric, with the limits and traits of its users."""
+    """Look up a descriptor and check its options, without computing anything.
+
+    Parameters
+    ----------
+    descriptor : str or Descriptor
+        A descriptor, its name, or the name of a distance that uses it.
+    $max_nodes $options
+
+    Returns
+    -------
+    BoundDistance
+        One without a metric, which has the limits and traits of the distances that use it.
+    """
     registry = current_registry()
     if isinstance(descriptor, str):
         name, written = split_options(descriptor)

@@ -17,6 +17,15 @@ _ROUNDING = 1e-6
 """The asymmetry that is put down to rounding, as a share of the largest distance."""
 
 
+class DistanceTable(pd.DataFrame):
+    """A DataFrame that scikit-learn can cut into folds, which it does as ``X[np.ix_(…)]``."""
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, tuple) and all(isinstance(part, np.ndarray) for part in key):
+            return self.to_numpy()[key]
+        return super().__getitem__(key)
+
+
 def distance_matrix(matrix: Any, *, empty_rows: bool = False) -> tuple[pd.DataFrame, Array]:
     """The matrix, exactly symmetric, and the positions that its rows had.
 
