@@ -12,9 +12,16 @@ from netspace.common.errors import Failed
 from netspace.common.outcomes import Missing, Outcomes
 from netspace.stats.geometry import classical_scaling
 from netspace.stats.matrices import all_pairs, square
-from netspace.stats.significance import p_values, rounding
+from netspace.stats.significance import (
+    Advance,
+    batch_sizes,
+    is_constant,
+    p_values,
+    rounding,
+    shuffles,
+    unwatched,
+)
 
-_ENTRIES_A_BATCH = 1 << 20
 _DRAWN_A_SIDE = 300
 
 
@@ -103,23 +110,6 @@ def _jackknife(
     return float(np.sqrt(sum(variances)))
 
 
-def shuffles(count: int, permutations: int, seed: int, paired: bool) -> Iterator[Array]:
-    """Orders of the graphs, a row each, in batches. The first is the one observed.
-
-    With `paired`, only the i-th graph of the first half and that of the second may change places.
-    """
-    rng, half, observed = np.random.default_rng(seed), count // 2, np.arange(count)
-    yield observed[None]
-    step = max(1, _ENTRIES_A_BATCH // count)
-    for start in range(0, permutations, step):
-        rows = min(step, permutations - start)
-        if paired:
-            swapped = np.tile(rng.random((rows, half)) < 0.5, 2)
-            yield np.where(swapped, np.roll(observed, half), observed)
-        else:
-            yield rng.permuted(np.tile(observed, (rows, 1)), axis=1)
-
-
 def memberships(orders: Array, kept: Array, size_a: int) -> Floats:
     """For each order, which of the kept graphs are in A: the first `size_a` of them in it."""
     kept_in_order = orders[kept[orders]].reshape(len(orders), -1)
@@ -145,6 +135,28 @@ def energies(matrix: Floats, members: Floats) -> Floats:
         if size > 1:
             found -= total / (size * (size - 1))
     return found
+
+
+def usable_graphs(
+    outcomes: Outcomes, count: int, *, paired: bool = False
+) -> tuple[Floats, Array, Missing | None]:
+    """From one distance's outcomes on `all_pairs`: a full matrix, its graphs, and why any are not.
+
+    The graphs that have no value whatever their partner are left out. A gap that depends on the
+    partner has no culprit that could be chosen fairly, and leaves no graph.
+    """
+    pairs = all_pairs(count)
+    matrix = square(count, pairs, outcomes.values)
+    kept = ~np.isnan(matrix.diagonal())
+    if paired:
+        kept &= np.roll(kept, count // 2)
+    empty = np.isnan(outcomes.values)
+    failures = outcomes.missing[outcomes.having(Failed.status)].tolist()
+    among_kept = outcomes.missing[empty & kept[pairs].all(axis=1)].tolist()
+    fatal = failures or among_kept
+    if fatal:
+        kept[:] = False
+    return matrix[np.ix_(kept, kept)], kept, next(iter(fatal or outcomes.missing[empty]), None)
 
 
 @dataclass(frozen=True)
@@ -174,11 +186,11 @@ class PermutationTest:
         """Each side needs a graph, and one of them a pair."""
         return bool(kept[self.in_a].any() and kept[~self.in_a].any() and kept.sum() > 2)
 
-    def rows(self, outcomes: Outcomes) -> list[dict[str, Any]]:
+    def rows(self, outcomes: Outcomes, advance: Advance = unwatched) -> list[dict[str, Any]]:
         """A row for each distance, from its outcomes on `all_pairs` of the graphs."""
         columns = [self._column(outcomes[:, i]) for i in range(outcomes.values.shape[1])]
         ties = np.array([rounding(column.matrix) for column in columns])
-        alone, adjusted = p_values(self._energies(columns), ties)
+        alone, adjusted = p_values(self._energies(columns, advance), ties)
         return [
             self._row(column) | {"p_value": p, "p_adjusted": q}
             for column, p, q in zip(columns, alone, adjusted, strict=True)
@@ -197,32 +209,27 @@ class PermutationTest:
         return [widest_first[: len(a)], widest_first[len(a) :]]
 
     def _column(self, outcomes: Outcomes) -> _Column:
-        """Leave out the graphs that have no value whatever their partner.
+        matrix, kept, gap = usable_graphs(outcomes, len(self.in_a), paired=self.paired)
+        if not self.can_run_on(kept):
+            return _Column(np.empty((0, 0)), np.zeros_like(kept), gap)
+        return _Column(matrix, kept, gap)
 
-        A gap that depends on the partner has no culprit that could be chosen fairly.
-        """
-        pairs = all_pairs(len(self.in_a))
-        matrix = square(len(self.in_a), pairs, outcomes.values)
-        kept = ~np.isnan(matrix.diagonal())
-        if self.paired:
-            kept &= np.roll(kept, self.size_a)
-        empty = np.isnan(outcomes.values)
-        failures = outcomes.missing[outcomes.having(Failed.status)].tolist()
-        among_kept = outcomes.missing[empty & kept[pairs].all(axis=1)].tolist()
-        fatal = failures or among_kept
-        gap = next(iter(fatal or outcomes.missing[empty]), None)
-        if fatal or not self.can_run_on(kept):
-            kept[:] = False
-        return _Column(matrix[np.ix_(kept, kept)], kept, gap)
+    def _orders(self, advance: Advance) -> Iterator[Array]:
+        """Orders of the graphs, a row each, in batches. The first is the one observed."""
+        rng, observed = np.random.default_rng(self.seed), np.arange(len(self.in_a))
+        subjects = observed % self.size_a if self.paired else np.zeros_like(observed)
+        yield observed[None]
+        for count in batch_sizes(self.permutations, len(observed), advance):
+            yield shuffles(subjects, count, rng)
 
-    def _energies(self, columns: Sequence[_Column]) -> Floats:
+    def _energies(self, columns: Sequence[_Column], advance: Advance) -> Floats:
         """A row for the groups as they are, and one for each permutation."""
         columns_keeping: dict[bytes, list[int]] = {}
         for number, column in enumerate(columns):
             if column.kept.any():
                 columns_keeping.setdefault(column.kept.tobytes(), []).append(number)
         batches = []
-        for orders in shuffles(len(self.in_a), self.permutations, self.seed, self.paired):
+        for orders in self._orders(advance):
             batch = np.full((len(orders), len(columns)), np.nan)
             for numbers in columns_keeping.values():
                 kept = columns[numbers[0]].kept
@@ -240,7 +247,7 @@ class PermutationTest:
         row |= contrast(column.matrix, in_a, self.paired) | {"status": "ok", "note": ""}
         if gap:
             row["note"] = f"{(~kept).sum():,} of {len(kept):,} graphs left out: {gap.note}"
-        elif np.ptp(column.matrix[np.triu_indices(len(kept), 1)]) <= rounding(column.matrix):
+        elif is_constant(column.matrix):
             row |= dict.fromkeys(["effect", "effect_low", "effect_high"], np.nan)
             row["note"] = "the distance is constant"
         return row

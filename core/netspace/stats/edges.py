@@ -1,0 +1,213 @@
+"""One linear model on every edge, with the family-wise error held over edges, nodes or components.
+
+The residuals of the model without the term are permuted (Freedman and Lane 1983).
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+import numpy as np
+import scipy
+
+from netspace.common.arrays import Array, Floats, Ints
+from netspace.stats.design import Design, Scheme, explained, f_ratio
+from netspace.stats.significance import Advance, p_values, unwatched
+
+Sums = Iterator[tuple[Floats, Floats]]
+"""Batches of the term's and the residual sums of squares: a row a draw, and a column an edge."""
+PValues = tuple[Floats, Floats]
+"""Each test alone, and adjusted for the others."""
+
+_TIES = 1e-9
+_ROUNDING = 1e-11
+"""Residuals this much smaller than the values themselves are rounding errors."""
+_TOLERATED_INFLATION = 1.02
+_LEAST_ROWS = 32
+"""A product with fewer rows than this spends its time reading the values."""
+
+
+class EdgeModel:
+    """The first term of a design, fitted to each column of a graphs-by-edges array.
+
+    Only the columns that are `tested` appear in any result. The others do not vary, or vary only
+    as the covariates do.
+    """
+
+    def __init__(self, values: Floats, design: Design, permutations: int, seed: int):
+        self.term, self.permutations, self.seed = design.terms[0], permutations, seed
+        self.model = design.model(self.term)
+        self.own, self.others = self.model.split(self.term)
+        self.df = self.own.shape[1]
+        reduced = self.model.units(values)
+        reduced -= self.others @ (self.others.T @ reduced)
+        totals = _squares(reduced)
+        self.tested = totals > _ROUNDING**2 * _squares(values)
+        self.reduced, self.totals = reduced.compress(self.tested, axis=1), totals[self.tested]
+        self.term_squares, self.residual_squares = (row for (row,) in next(self._sums("permute")))
+
+    @property
+    def f(self) -> Floats:
+        return self._f(self.term_squares, self.residual_squares, self.totals)
+
+    @property
+    def shares(self) -> Floats:
+        """Each edge's part of the term's sum of squares."""
+        return self.term_squares / (self.term_squares.sum() or 1)
+
+    @cached_property
+    def effects(self) -> Floats:
+        """The slope on a number, or for two levels the second less the first."""
+        column = self.model.units(self.term.values[:, None].astype(float))
+        return np.asarray(self.own[:, 0] @ self.reduced / (self.own[:, 0] @ column))
+
+    @cached_property
+    def inflation(self) -> float:
+        """How many times too large unequal spread makes the mean edge's F."""
+        residuals = self.reduced - self.own @ (self.own.T @ self.reduced)
+        residuals **= 2
+        noisy = self.residual_squares > _TIES * self.totals
+        bearing = self.model.noise_weights(self.own) @ residuals
+        return float(np.mean(bearing[noisy] / self.residual_squares[noisy])) if noisy.any() else 1
+
+    @property
+    def uneven(self) -> bool:
+        """Whether the graphs on which the term rests most are also the noisier ones."""
+        return self.inflation > _TOLERATED_INFLATION
+
+    @property
+    def schemes(self) -> list[Scheme]:
+        """Where permuting would raise false alarms, a finding must also survive flipped signs."""
+        within = self.model.stratum == "within subjects"
+        return (
+            ["permute", "flip"]
+            if (self.model.has_series if within else self.uneven)
+            else ["permute"]
+        )
+
+    def edge_p_values(self, advance: Advance = unwatched) -> PValues:
+        """Adjusted by the largest statistic over the edges."""
+        negligible = _TIES * self.totals
+        bars = explained(self.term_squares, self.residual_squares, negligible) - _TIES
+
+        def test(sums: Sums) -> PValues:
+            reached, maxima = np.zeros(len(bars)), []
+            for term, residual in sums:
+                shares = explained(term, residual, negligible)
+                reached += np.count_nonzero(shares >= bars, axis=0)
+                maxima.append(shares.max(axis=1))
+            return reached / (self.permutations + 1), _share_reaching(np.concatenate(maxima), bars)
+
+        return self._cautious(test, advance)
+
+    def node_tests(
+        self, ends: Ints, advance: Advance = unwatched
+    ) -> tuple[Ints, Floats, Floats, PValues]:
+        """The nodes of the tested edges, with their shares, F and p-values.
+
+        A node's sums of squares are those of its edges together, which is the regression on the
+        Euclidean distances between its rows. `ends` has a row for each tested edge.
+        """
+        nodes, places = np.unique(ends, return_inverse=True)
+        edges = np.arange(len(ends)).repeat(2)
+        incidence = scipy.sparse.csr_array((np.ones(len(edges)), (places.ravel(), edges)))
+        totals = incidence @ self.totals
+
+        def by_node(squares: Floats) -> Floats:
+            return np.array([incidence @ row for row in squares])
+
+        def test(sums: Sums) -> PValues:
+            shares = [explained(by_node(a), by_node(b), _TIES * totals) for a, b in sums]
+            return p_values(np.concatenate(shares), np.full(len(nodes), _TIES))
+
+        term, residual = incidence @ self.term_squares, incidence @ self.residual_squares
+        shares = incidence @ self.shares / 2
+        return nodes, shares, self._f(term, residual, totals), self._cautious(test, advance)
+
+    def subnetworks(
+        self, ends: Ints, t_threshold: float, advance: Advance = unwatched
+    ) -> tuple[Ints, Floats]:
+        """The components of the edges past a threshold, against the largest under permutation.
+
+        Gives each edge's component, numbered from 0 by falling size or -1 for none, and each
+        component's adjusted p-value (Zalesky et al. 2010). With several degrees of freedom, the
+        threshold is the F that is as rare as that |t|.
+        """
+        residual_df = self.model.residual_df
+        rarity = 2 * scipy.special.stdtr(residual_df, -t_threshold)
+        bar = scipy.special.betainccinv(self.df / 2, residual_df / 2, rarity) + _TIES
+        negligible = _TIES * self.totals
+
+        def components(term: Floats, residual: Floats) -> tuple[Ints, Ints, Ints]:
+            return _components(explained(term, residual, negligible) > bar, ends)
+
+        _, edges, found = components(self.term_squares[None], self.residual_squares[None])
+        _, found, sizes = np.unique(found, return_inverse=True, return_counts=True)
+        largest_first = np.argsort(-sizes, kind="stable")
+        membership = np.full(len(ends), -1)
+        membership[edges] = np.argsort(largest_first)[found]
+        if not len(sizes):
+            return membership, np.empty(0)
+
+        def test(sums: Sums) -> PValues:
+            maxima = []
+            for term, residual in sums:
+                draws, _, labels = components(term, residual)
+                largest = np.zeros(len(term))
+                np.maximum.at(largest, draws, np.bincount(labels)[labels])
+                maxima.append(largest)
+            adjusted = _share_reaching(np.concatenate(maxima), sizes[largest_first])
+            return adjusted, adjusted
+
+        return membership, self._cautious(test, advance)[1]
+
+    def _f(self, term: Floats, residual: Floats, totals: Floats) -> Floats:
+        return f_ratio(explained(term, residual, _TIES * totals), self.df, self.model.residual_df)
+
+    def _cautious(self, test: Callable[[Sums], PValues], advance: Advance) -> PValues:
+        """The largest p-values that any of the schemes gives."""
+        alone, adjusted = np.max([test(self._sums(each, advance)) for each in self.schemes], axis=0)
+        return alone, adjusted
+
+    def _sums(self, scheme: Scheme, advance: Advance = unwatched) -> Sums:
+        """Moving the model's rows is as good as moving the residuals, and they are far fewer."""
+        basis = np.hstack([self.own, self.others])
+        if scheme == "flip" and self.model.stratum != "within subjects":
+            # Flipped residuals are no longer centred, so the intercept has to be fitted.
+            basis = np.column_stack([basis, np.full(len(basis), len(basis) ** -0.5)])
+        units, width = basis.shape
+        entries = width * max(units, min(len(self.totals), (1 << 20) // _LEAST_ROWS))
+        for orders, signs in self.model.draws(
+            scheme, self.permutations, self.seed, entries, advance
+        ):
+            moved = basis.T[:, orders] * signs
+            fitted = (moved.reshape(-1, units) @ self.reduced).reshape(width, len(orders), -1)
+            term = _squares(fitted[: self.df])
+            residual = self.totals - term
+            if width > self.df:
+                residual -= _squares(fitted[self.df :])
+            yield term, residual
+
+
+def _squares(values: Floats) -> Floats:
+    """The sums of squares along the first axis."""
+    return np.asarray(np.einsum("i...,i...->...", values, values))
+
+
+def _share_reaching(maxima: Floats, bars: Array) -> Floats:
+    return np.asarray((len(maxima) - np.searchsorted(np.sort(maxima), bars)) / len(maxima))
+
+
+def _components(chosen: Array, ends: Ints) -> tuple[Ints, Ints, Ints]:
+    """The draw, the position and the component of each edge that is chosen in a draws-by-edges mask.
+
+    The draws are laid side by side as one graph, so that one search serves them all.
+    """
+    draws, edges = np.divmod(np.flatnonzero(chosen), chosen.shape[1])
+    nodes = int(ends.max()) + 1
+    sources, targets = ends[edges].T + nodes * draws
+    size = nodes * len(chosen)
+    together = scipy.sparse.csr_array((np.ones(len(edges)), (sources, targets)), (size, size))
+    labels = scipy.sparse.csgraph.connected_components(together, directed=False)[1]
+    return draws, edges, labels[sources].astype(np.int64)
