@@ -1,10 +1,13 @@
 from .api.between import between as between
+from .api.choose import choose as choose
 from .api.compare import compare as compare
 from .api.compare import distance as distance
 from .api.dataset_files import save_dataset as save_dataset
 from .api.describe import describe as describe
 from .api.describe import describe_many as describe_many
 from .api.explain import explain as explain
+from .api.explain_cohort import explain_cohort as explain_cohort
+from .api.explain_cohort import save_cohort_graphml as save_cohort_graphml
 from .api.inputs import GraphLike as GraphLike
 from .api.inputs import as_graph as as_graph
 from .api.inputs import load_dataset as load_dataset
@@ -24,6 +27,7 @@ from .api.plugins import find_plugin as find_plugin
 from .api.plugins import list_plugins as list_plugins
 from .api.plugins import new_plugin as new_plugin
 from .api.plugins import show_plugin as show_plugin
+from .api.regress import regress as regress
 from .api.sweep import SweepPlan as SweepPlan
 from .api.sweep import sweep as sweep
 from .api.temporal import TemporalAnalysis as TemporalAnalysis
@@ -59,7 +63,9 @@ from .io.reading import read_set as read_set
 from .io.sources import Source as Source
 from .io.tables import Table as Table
 from .plots.between import plot_between as plot_between
+from .plots.choices import plot_choice as plot_choice
 from .plots.explanations import plot_explanation as plot_explanation
+from .plots.regress import plot_regress as plot_regress
 from .plots.sweeps import plot as plot
 from .plots.sweeps import plot_axis as plot_axis
 from .plugins.binding import BoundDistance as BoundDistance

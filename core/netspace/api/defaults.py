@@ -89,20 +89,20 @@ def aligned_default(graphs: Collection[Graph]) -> tuple[Distance, str]:
 
 def default_distances(graphs: Collection[Graph]) -> list[Distance]:
     """The paper's distances, and one for correlation matrices if the graphs look like those."""
-    chosen = [distance for distance in _built_in_distances() if distance.paper]
+    chosen = [distance for distance in built_in_distances() if distance.paper]
     if _signed(graphs) or _nearly_complete(graphs):
         chosen.append(_default_for("correlations"))
     return chosen
 
 
-def _built_in_distances() -> list[Distance]:
+def built_in_distances() -> list[Distance]:
     """Other people's plugins have no say, so that installing one changes no default."""
     registry = current_registry()
     return [each for each in registry.all("distance") if registry.owners[each].built_in]
 
 
 def _default_for(situation: Situation) -> Distance:
-    (distance,) = (each for each in _built_in_distances() if each.default_for == situation)
+    (distance,) = (each for each in built_in_distances() if each.default_for == situation)
     return distance
 
 

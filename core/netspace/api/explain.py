@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import logging
 import os
-from typing import Any, Literal
+from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
+from netspace.api.cohort import TableLike
 from netspace.api.compare import caveats, command_text
 from netspace.api.defaults import aligned_default, correspondence, default_distance
+from netspace.api.explain_cohort import Level, explain_cohort
 from netspace.api.inputs import GraphLike, Graphs, as_graph
 from netspace.api.shares import EdgeChanges, entry_shares, node_shares, pair_shares
 from netspace.common.arrays import Array, Floats, Ints
@@ -23,8 +26,6 @@ from netspace.graph.graph import Graph
 from netspace.plugins.binding import BoundDistance
 from netspace.plugins.selection import DistanceLike, resolve_distance
 
-Level = Literal["nodes", "edges", "subnetworks"]
-
 _DRAWN_NODES, _DRAWN_EDGES = 300, 1_500
 
 log = logging.getLogger("netspace")
@@ -36,6 +37,8 @@ def explain(
     h: GraphLike | None = None,
     distance: DistanceLike | None = None,
     *,
+    table: TableLike = None,
+    by: str | None = None,
     level: Level | None = None,
     nodes: Nodes = "same",
     db: StoreLike | None = None,
@@ -45,16 +48,20 @@ def explain(
     progress: bool = False,
     **options: Any,
 ) -> pd.DataFrame:
-    """Find where two graphs differ.
+    """Find where two graphs differ, or which parts of many go with a column of a table.
 
     Parameters
     ----------
     g, h : graph-like
-        Anything that `as_graph` takes.
+        Anything that `as_graph` takes. With `by`, `g` is a set of graphs, and there is no `h`.
     $distance
         The default is that of `pairwise`, or an aligned one if `level` is given.
-    level : {"nodes", "edges"}, optional
-        What an aligned distance is split among. The default is the nodes.
+    table : DataFrame or path, optional
+        For a set: a row for each graph.
+    by : str, optional
+        For a set: the column of interest. `explain_cohort` lists the other options of a set.
+    level : {"nodes", "edges", "subnetworks"}, optional
+        What an aligned distance is split among, or what is tested. The default is the nodes.
     $nodes $db $jobs $executor $max_nodes $progress $options
 
     Returns
@@ -79,7 +86,14 @@ def explain(
        source  target    a    b  change  share
     0       0       3  0.0  1.0  gained    1.0
     """
-    require(h is not None, "give a second graph")
+    if by is not None:
+        require(
+            h is None and distance is None,
+            "with `by=`, give one set of graphs and no distance: the edges' own weights are tested",
+        )
+        shared: dict[str, Any] = {"nodes": nodes, "db": db, "progress": progress, **options}
+        return explain_cohort(cast(Graphs, g), table, by=by, level=level or "nodes", **shared)
+    require(h is not None and table is None, "give two graphs, or a set of them and `by=`")
     if level not in (None, "nodes", "edges"):
         raise unknown("level for two graphs", str(level), ["nodes", "edges"])
     graphs = [as_graph(g), as_graph(h)]
@@ -94,9 +108,9 @@ def explain(
         "`level=` to see its descriptors, or choose an aligned distance",
     )
     with running(command_text("explain", [bound]), db, jobs, executor, progress) as runner:
-        table = _explain_pair(runner, graphs, bound, level, nodes)
-    table.attrs["names"] = [_name(given, side) for given, side in ((g, "A"), (h, "B"))]
-    return table
+        found = _explain_pair(runner, graphs, bound, level, nodes)
+    found.attrs["names"] = [_name(given, side) for given, side in ((g, "A"), (h, "B"))]
+    return found
 
 
 def _explain_pair(
@@ -182,4 +196,4 @@ def _drawing(changes: EdgeChanges, shares: Floats | None) -> dict[str, Any]:
 
 
 def _name(given: object, side: str) -> str:
-    return os.path.basename(given) if isinstance(given, str | os.PathLike) else side  # noqa: PTH119
+    return Path(given).name if isinstance(given, str | os.PathLike) else side

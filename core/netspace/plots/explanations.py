@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from netspace.common.errors import require
+from netspace.plots.explain_cohort import plot_explain_cohort
 from netspace.plots.style import COLOURS, GREY, Target, drawing, plain
 
 _BARS, _LABELS, _MOST_DOTS, _MOST_POINTS = 15, 6, 60, 4_000
@@ -44,6 +45,8 @@ def plot_explanation(table: pd.DataFrame, path: Target = None) -> Figure:
     -------
     matplotlib.figure.Figure
     """
+    if "by" in table.attrs:
+        return plot_explain_cohort(table, path)
     require("share" in table and "value" in table.attrs, "give a table from `explain`")
     about, names = table.attrs, [plain(name) for name in table.attrs["names"]]
     table = pd.DataFrame(dict(table.items()))  # or pandas would copy `attrs` at every step
