@@ -1,10 +1,15 @@
-"""The names that docstring examples use."""
+"""The names that docstring examples use, and a Ctrl-C that tests can send."""
+
+import signal
 
 import networkx
 import numpy
 import pytest
 
 import netspace
+
+# A shell ignores it in a background job, and every process that the tests start would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

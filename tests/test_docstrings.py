@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import re
+from functools import cached_property
 
 import pytest
 
@@ -38,7 +39,9 @@ def documented_names(value):
 @pytest.mark.parametrize("value", list(public_callables()))
 def test_every_parameter_is_documented_and_typed(value):
     assert value.__doc__
-    if inspect.isclass(value) and issubclass(value, Exception):
+    if isinstance(value, cached_property) or (
+        inspect.isclass(value) and issubclass(value, Exception)
+    ):
         return
     parameters = inspect.signature(value).parameters
     public = {name for name in parameters if name != "self" and not name.startswith("_")}

@@ -69,8 +69,8 @@ def test_a_plugin_fills_blocks_and_leaves_cells_to_its_function():
     graphs = [ns.sample("gnm", n=9, m=m) for m in range(20)]
     matrix = ns.pairwise(graphs, ns.Distance("d", descriptor=edges, metric=apart), jobs=0)
     assert np.array_equal(matrix, np.abs(np.subtract.outer(range(20), range(20))))
-    assert (calls[0], calls.count(400)) == (400, 1)
-    assert 20 + 19 <= len(calls) - 1 < 80
+    assert calls.count(400) == 1
+    assert 20 + 19 <= len(calls) - calls.index(400) - 1 < 80  # symmetry is checked before that
 
 
 @given(st.integers(0, 10**6), st.sampled_from([0.01, 0.1, 1]), st.booleans())

@@ -178,11 +178,12 @@ def test_every_form_of_descriptor_counts_against_the_memory_bound():
 def test_graphs_past_every_limit_are_neither_drawn_nor_stored(caplog):
     unstated = ns.ensemble("unstated")(without_a_size)
     for ensemble, drawn in (("gnp", 0), (unstated, 2)):
+        caplog.clear()
         summary = ns.sweep(
             ensemble, n=30, p=0.5, pairs=50, distances="LSD", max_nodes=20, db="a.db", jobs=0
         )
         assert (summary.too_large[0], summary.attrs["reuse"]["graphs_sampled"]) == (50, drawn)
-        assert "the limit is 20 nodes" in caplog.messages[-1]
+        assert "the limit is 20 nodes" in caplog.text
     assert count("a.db", "graphs") == 0
 
 

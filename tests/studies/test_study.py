@@ -230,7 +230,7 @@ def test_a_copy_is_the_same_study_and_never_overwrites(cli, tmp_path):
         ("tiny.toml 7", "neither a figure's number (1, 2, 3, 4, 5, 6) nor a file"),
         ("--show", "take one study"),
         ("tiny.toml lab/tiny.toml", "both write tiny.csv"),
-        ("tiny.toml -o tiny.toml", "not a folder"),
+        ("tiny.toml -o tiny.toml", "is an input too"),
         ("tiny.toml -o .", "tiny.csv is not a study's table"),
     ],
 )

@@ -72,7 +72,16 @@ class Histogram(NamedTuple):
 
     @classmethod
     def of(cls, observations: Ints) -> "Histogram":
-        """The share of the observations that take each value."""
+        """The share of the observations that take each value.
+
+        Parameters
+        ----------
+        observations : array of int
+
+        Returns
+        -------
+        Histogram
+        """
         bins, counts = np.unique(observations, return_counts=True)
         return cls(bins, counts / len(observations))
 

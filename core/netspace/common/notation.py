@@ -118,7 +118,21 @@ def spread(given: Any, *, whole: bool = False, depth: int = 0) -> list[Any]:
 
 
 def redact(text: str) -> str:
-    """A text without the passwords of any database address in it."""
+    """Hide the password of any database address in a text.
+
+    Parameters
+    ----------
+    text : str
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> redact("postgresql://ada:secret@db/lab")
+    'postgresql://ada:***@db/lab'
+    """
     text = re.sub(r"(://[^:/@\s]*|\w(?=:[^/\\])):\S*@", r"\1:***@", text)
     return re.sub(r"(?i)(password\s*=\s*)[^&\s]+", r"\1***", text)
 

@@ -386,12 +386,12 @@ def running(
                 storage.discard_transient()
 
 
-def _check_unchanged(parts: Mapping[FunctionPart, Identity]) -> None:
+def _check_unchanged(parts: Mapping[FunctionPart, Identity | None]) -> None:
     """Refuse a plan whose keys were made before a global or a helper that it reads changed."""
     registry = current_registry()
     for part, earlier in parts.items():
         require(
-            not is_stable(earlier) or identity(registry, part) == earlier,
+            earlier is None or not is_stable(earlier) or identity(registry, part) == earlier,
             f"what {part.name} reads has changed since it was resolved: resolve it again",
         )
 

@@ -78,6 +78,17 @@ class BoundDistance:
         Whether its values are estimates.
     key : str
         The name under which a store keeps its results.
+    stable : bool
+        Whether the key will mean the same code in another run, so that results may be stored.
+    declared : dict
+        Each option's type, range and default.
+    descriptor, parts, metric, metric_options
+        What it is made of, with their own options.
+    outside_parts : dict
+        Its descriptors and metrics that are not netspace's own. Each that was passed directly has
+        the identity that it had when it was bound.
+    max_nodes : int or None
+        The user's own size limit.
     """
 
     definition: Distance
@@ -92,8 +103,7 @@ class BoundDistance:
     aligned: bool
     approximate: bool = False
     metric_options: dict[str, Any] = field(default_factory=dict)
-    outside_parts: dict[FunctionPart, Identity] = field(default_factory=dict)
-    """The descriptors and metrics in it that are not netspace's own, as they were when bound."""
+    outside_parts: dict[FunctionPart, Identity | None] = field(default_factory=dict)
     max_nodes: int | None = None
 
     def __repr__(self) -> str:
@@ -115,7 +125,16 @@ class BoundDistance:
         return own.union(*(part.attributes or () for part in self.parts))
 
     def with_own_attributes(self, graph: Graph) -> Graph:
-        """A graph without the node attributes that this distance has not declared."""
+        """A graph without the node attributes that this distance has not declared.
+
+        Parameters
+        ----------
+        graph : Graph
+
+        Returns
+        -------
+        Graph
+        """
         if self.attributes is None or self.attributes.issuperset(graph.attributes):
             return graph
         seen = self.attributes.intersection(graph.attributes)
@@ -164,7 +183,16 @@ class BoundDistance:
         return f"the limit is {self.node_limit:,} nodes: {ways}"
 
     def memory_needed(self, nodes: float, edges: float) -> int:
-        """Roughly the bytes that a pair of graphs of this size takes: none past the limit."""
+        """Roughly the bytes that a pair of graphs of this size takes: none past the limit.
+
+        Parameters
+        ----------
+        nodes, edges : float
+
+        Returns
+        -------
+        int
+        """
         if nodes > self.node_limit:
             return 0
         dense = _BYTES_PER_ENTRY * nodes**2 if self.definition.cost == "cubic" else 0
@@ -280,7 +308,11 @@ def bind_distance(
     }
 
     identities = {part: identity(registry, part) for part in functions}
-    outside = {part: identities[part] for part in functions if not is_built_in(registry, part)}
+    outside = {
+        part: None if part in registry.owners else identities[part]
+        for part in functions
+        if not is_built_in(registry, part)
+    }
     for part in parts:
         outside |= part.outside_parts
     descriptor = _bind_descriptor(registry, chain[0], values, identities) if chain else None

@@ -135,7 +135,10 @@ def _many_pairs_at_once(distance: ns.BoundDistance) -> bool:
         with_declared_attributes(relabelled(shape, 2 * i), distance)
         for i, shape in enumerate(shapes * 6)
     ]
-    matrix = ns.pairwise(graphs, distance, undefined="empty", jobs=0).to_numpy()
+    try:
+        matrix = ns.pairwise(graphs, distance, undefined="empty", jobs=0).to_numpy()
+    except ns.InputError as error:
+        raise Broken(f"a matrix is refused: {error}", g=graphs[0], h=graphs[1]) from None
     values = []
     for row, column in list(combinations(range(len(graphs)), 2))[::53]:
         g, h = graphs[row], graphs[column]
