@@ -25,9 +25,8 @@ from netspace.plugins.registry import installed_registry
 from netspace.store import schema
 from netspace.store.database import Address
 from netspace.store.datasets import add_input
-from netspace.store.records import Records, StoredGraph
-from netspace.store.statements import Row
-from netspace.store.variants import ensemble_key
+from netspace.store.filters import ensemble_key
+from netspace.store.records import Records, Row, StoredGraph
 from netspace.store.versions import open_database
 
 log = logging.getLogger("netspace")

@@ -200,7 +200,7 @@ class Dataset(Mapping[str, Graph]):
         Dataset
             It is never empty: conditions that no graph meets are refused.
         """
-        from netspace.graph.conditions import rows_meeting
+        from netspace.graph.annotations import rows_meeting
 
         return self[rows_meeting(self.table, conditions, values)]
 
@@ -223,7 +223,7 @@ class Dataset(Mapping[str, Graph]):
         return subset
 
     def _join(self, table: pd.DataFrame, on: str | Sequence[str]) -> None:
-        from netspace.graph.joining import joined_columns
+        from netspace.graph.annotations import joined_columns
 
         self._add_columns(joined_columns(list(self), self.paths, table, on))
 

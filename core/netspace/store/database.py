@@ -1,23 +1,23 @@
-"""Connections and transactions, with what differs between SQLite and Postgres kept here."""
+"""Addresses, connections and transactions, with what differs between SQLite and Postgres."""
 
 from __future__ import annotations
 
 import logging
 import os
+import re
 import sqlite3
 import time
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from pathlib import Path
-from typing import Any, TypeVar
+from pathlib import Path, PurePath
+from typing import Any, TypeAlias, TypeVar
+from urllib.parse import quote
 
 import sqlalchemy as sa
 
 from netspace.common.errors import InputError, NoStore, StoreError, require
 from netspace.common.notation import redact
 from netspace.store import schema
-from netspace.store.addresses import Address as Address
-from netspace.store.addresses import malformed_url, parse_address, sqlite_uri
 
 RETRY_VARIABLE, RETRY_SECONDS = "NETSPACE_RETRY_SECONDS", 300
 
@@ -43,6 +43,14 @@ _KEEP_ALIVE = {
 }
 
 T = TypeVar("T")
+
+
+Address: TypeAlias = str | os.PathLike[str]
+
+_ADVICE = "give a path or postgresql://USER:PASSWORD@HOST/NAME"
+_MEANT_FOR_POSTGRES = re.compile(
+    r"(?i)(^|[\s;])(host|hostaddr|server|port|dbname|database|user|service)\s*=|^postgres(ql)?:"
+)
 
 log = logging.getLogger("netspace")
 
@@ -197,3 +205,30 @@ def _sqlite_engine(path: Path | None, name: str, create: bool) -> sa.Engine:
 
     pool = sa.QueuePool if path else sa.StaticPool
     return sa.create_engine("sqlite://", creator=connect, poolclass=pool, hide_parameters=True)
+
+
+def parse_address(address: str) -> sa.URL | Path:
+    """The messages here never repeat the address, since its password cannot be told apart."""
+    if "://" not in address:
+        is_path = address and redact(address) == address and not _MEANT_FOR_POSTGRES.search(address)
+        require(is_path, f"the store's address is unclear: {_ADVICE}")
+        return Path(address).expanduser()
+    require(address.count("@") <= 1, "in a store's URL, write an @ in the password as %40")
+    try:
+        url = sa.make_url(address)
+    except (sa.exc.ArgumentError, ValueError):
+        raise malformed_url() from None
+    if url.get_backend_name() == "sqlite" and url.database:
+        return Path(url.database)
+    require(url.get_backend_name() in ("postgres", "postgresql"), f"unknown database: {_ADVICE}")
+    return url.set(drivername="postgresql+psycopg")
+
+
+def malformed_url() -> InputError:
+    return InputError(f"the store's URL is malformed, perhaps in its port: {_ADVICE}")
+
+
+def sqlite_uri(path: PurePath) -> str:
+    """An absolute path for SQLite, which takes a network share's server only within the path."""
+    text = quote(os.fsencode(path.as_posix()), safe="/:")
+    return f"file://{text}" if text.startswith("/") else f"file:///{text}"

@@ -16,9 +16,8 @@ from netspace.graph.dataset import Dataset
 from netspace.graph.packing import pack_graph, unpack_graph
 from netspace.store import schema
 from netspace.store.database import Database
-from netspace.store.records import Records, current_user
+from netspace.store.records import Records, Row, current_user, ensure, insert_new
 from netspace.store.schema import annotations, datasets, graphs, members, sets, storable
-from netspace.store.statements import Row, ensure, insert_new
 
 _GRAPHS_A_WRITE = 200
 

@@ -1,12 +1,13 @@
 """Choose among what a store holds, from its own rows and with no plugin."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
 
 from netspace.common.errors import InputError, require, unknown
+from netspace.common.keys import key_of
 from netspace.common.notation import (
     as_lists,
     depth_of,
@@ -18,9 +19,8 @@ from netspace.common.notation import (
 )
 from netspace.store import schema
 from netspace.store.database import Database
+from netspace.store.records import Row, select_in
 from netspace.store.results import Group, Selection, StoredSeries
-from netspace.store.statements import Row, select_in
-from netspace.store.variants import stored_distances, stored_points
 
 
 def select(
@@ -136,3 +136,48 @@ def number(given: Any) -> float:
         return int(given) if str(given).isdecimal() else rounded(float(given))
     except (TypeError, ValueError):
         raise InputError(f"{given!r} is not a number, a list or a range like 0.1..0.5") from None
+
+
+def ensemble_key(point: Row) -> str:
+    """What the points of one variant of an ensemble have in common."""
+    return key_of(point["ensemble"], point["version"], point["source"])
+
+
+def stored_distances(database: Database) -> list[Row]:
+    """The rows of `distances`, each with `latest`. Other options make another distance."""
+    table = database.readable(schema.distances)
+    rows = [row._asdict() for row in database.rows(sa.select(table).where(~table.c.transient))]
+
+    def plugin(row: Row) -> Hashable:
+        return row["name"], row["label"], bool(row["options"].get("approximate"))
+
+    return _mark_latest(database, rows, plugin, variant=lambda row: row["key"])
+
+
+def stored_points(database: Database) -> list[Row]:
+    """The rows of `points`, each with `latest`."""
+    rows = [row._asdict() for row in database.rows(sa.select(schema.points))]
+    return _mark_latest(database, rows, plugin=lambda row: row["ensemble"], variant=ensemble_key)
+
+
+def _mark_latest(
+    database: Database,
+    rows: list[Row],
+    plugin: Callable[[Row], Hashable],
+    variant: Callable[[Row], str],
+) -> list[Row]:
+    """The rows with `latest`: whether theirs is their plugin's highest version, run most recently.
+
+    Each edit of a plugin is stored apart, as a variant. Undoing one makes the earlier the latest.
+    """
+    uses, runs = database.readable(schema.uses), schema.runs
+    query = sa.select(uses.c.key, sa.func.max(runs.c.started)).group_by(uses.c.key)
+    last_run = dict(database.rows(query.join_from(uses, runs, runs.c.id == uses.c.run_id)))
+    keys = {row["id"]: variant(row) for row in rows}
+
+    def recency(row: Row) -> tuple[Any, ...]:
+        started = last_run.get(keys[row["id"]])  # the first schema recorded no uses
+        return row["version"], started is not None, started or 0, row["id"]
+
+    latest = {plugin(row): keys[row["id"]] for row in sorted(rows, key=recency)}
+    return [row | {"latest": latest[plugin(row)] == keys[row["id"]]} for row in rows]

@@ -13,8 +13,7 @@ from netspace.common.outcomes import agree
 from netspace.store import schema
 from netspace.store.database import Database
 from netspace.store.datasets import claim_name, ensure_set, stored_datasets
-from netspace.store.records import Records
-from netspace.store.statements import Row, ensure, insert_new, select_in
+from netspace.store.records import Records, Row, ensure, insert_new, select_in
 
 _ROWS_A_PAGE = 5_000
 _BLOBS_A_PAGE = 200

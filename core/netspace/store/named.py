@@ -19,9 +19,8 @@ from netspace.common.arrays import Ints, distinct
 from netspace.common.errors import unknown
 from netspace.store import schema
 from netspace.store.database import Database
-from netspace.store.records import among, positions_in
+from netspace.store.records import Row, among, positions_in, select_in
 from netspace.store.schema import results
-from netspace.store.statements import Row, select_in
 
 _ROWS_A_PAGE = 100_000
 _IDS_SKIPPED = 20

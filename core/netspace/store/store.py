@@ -17,9 +17,8 @@ from netspace.common.notation import spread
 from netspace.graph.dataset import Dataset
 from netspace.graph.graph import Graph
 from netspace.graph.packing import unpack_graph
-from netspace.store import datasets, filters, merging, pruning, schema, status
+from netspace.store import datasets, filters, housekeeping, merging, schema
 from netspace.store.database import Address, Database
-from netspace.store.exporting import export
 from netspace.store.named import NamedSelection
 from netspace.store.records import Records, in_series
 from netspace.store.results import Selection
@@ -128,7 +127,7 @@ class Store:
 
     def datasets(self) -> pd.DataFrame:
         """A row for each dataset: `name`, `graphs`, `author`, `added`, `source` and `note`."""
-        return status.dataset_table(self.database)
+        return housekeeping.dataset_table(self.database)
 
     def remove_dataset(self, name: str, *, everyone: bool = False) -> None:
         """Remove a dataset's name and table. Its graphs and their results stay.
@@ -303,9 +302,9 @@ class Store:
         a, b = (unpack_graph(data[samples[number].id]) for number in rows[0])
         return a, b
 
-    def status(self) -> status.Status:
+    def status(self) -> housekeeping.Status:
         """Its `bytes`, `tables`, `ensembles`, `distances`, `runs` and `datasets`."""
-        return status.status(self.database)
+        return housekeeping.status(self.database)
 
     def merge(self, source: Address | Store) -> merging.MergeReport:
         """Add what another store has and this one lacks. Where they disagree, this one stands.
@@ -341,7 +340,9 @@ class Store:
         int
             The number of rows.
         """
-        return export([selection for selection in self._select(source, **which) if selection], path)
+        return housekeeping.export(
+            [selection for selection in self._select(source, **which) if selection], path
+        )
 
     def prune(
         self,
@@ -351,7 +352,7 @@ class Store:
         ensemble: str | None = None,
         outdated: bool = False,
         everyone: bool = False,
-    ) -> pruning.Pruning:
+    ) -> housekeeping.Pruning:
         """Plan a removal. Nothing is removed until the plan's `apply()` is called.
 
         Parameters
@@ -372,7 +373,7 @@ class Store:
         Pruning
             Its `removes` has the number of rows of each sort.
         """
-        return pruning.plan_pruning(
+        return housekeeping.plan_pruning(
             self.database,
             distances,
             of_descriptors=descriptors,
