@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 import netspace as ns
 from netspace_cli import options
-from netspace_cli.data import store_for
+from netspace_cli.data import Data, store_for
 from netspace_cli.printing import notice, print_table
 from netspace_cli.reading import Reading
 
@@ -17,14 +17,17 @@ def between(
         str,
         Argument(
             help='An ensemble, as "ws n=200 k=8 p=0.1", which may hold a range; or a folder, '
-            'a collection, a quoted pattern or "COLLECTION class=NAME".'
+            'a collection, @DATASET, a quoted pattern or "COLLECTION class=NAME".'
         ),
     ],
     b: Annotated[
-        str | None, Argument(help="Another. Without it, A is a collection with two classes.")
+        str | None, Argument(help="Another. Without it, A is divided by class, or --by.")
     ] = None,
     *,
     distance: options.Distances = None,
+    by: Annotated[
+        str | None, Option(metavar="COLUMN", help="Divide A by this column, which has two values.")
+    ] = None,
     samples: Annotated[int, Option(help="Graphs to draw from an ensemble.")] = 30,
     permutations: Annotated[int, Option(help="Permutations of the graphs.")] = 9_999,
     paired: Annotated[
@@ -33,6 +36,7 @@ def between(
     seed: options.Seed = 0,
     nodes: options.Nodes = "same",
     approximate: options.Approximate = False,
+    data: Data,
     db: options.OptionalDb = None,
     plot: options.Plot = None,
     format: options.Output = "table",
@@ -44,11 +48,17 @@ def between(
     For example: netspace between "ws n=200 k=8 p=0.1" "gnk n=200 k=8"
     """
     distances = running.distances(distance, approximate) if distance else None
-    with running.runner(store_for(db, a, b)):
+    db = store_for(db, a, b)
+    first: str | ns.Dataset = a
+    second: str | ns.Dataset | None = b
+    if data.table or data.on or data.where:
+        first, second = data.load([a], reading, db), b and data.load([b], reading, db)
+    with running.runner(db):
         table = ns.between(
-            a,
-            b,
+            first,
+            second,
             distances,
+            by=by,
             samples=samples,
             permutations=permutations,
             paired=paired,

@@ -115,6 +115,8 @@ def matrix(
     }
     with running.runner(db):
         if nearest is not None:
+            if chosen:  # which has its options already
+                del shared["approximate"]
             one = only_one(chosen) if chosen else None
             neighbours = ns.nearest(rows, graphs, one, nearest, **shared)
             print_table(neighbours, format)
@@ -140,18 +142,24 @@ def matrix(
     return int(any(table.attrs["failed"] for table in tables))
 
 
-def _colours(dataset: "ns.Dataset", column: str) -> dict[str, Any]:
+def _colours(dataset: "ns.Dataset", column: str) -> "pd.Series[Any]":
     """Each graph's class for a map. A measurement with many values is cut at its quartiles."""
     import pandas as pd
 
     cells = dataset.column(column)
-    if cells.dtype.kind in "iuf" and cells.nunique() > _MOST_CLASSES:
-        quarters = cells.groupby(pd.qcut(cells, 4, duplicates="drop"), observed=True)
-        ranges = zip(quarters.transform("min"), quarters.transform("max"), strict=True)
-        labels = pd.Series([f"{low:.4g} to {high:.4g}" for low, high in ranges], cells.index)
+    known = cells.dropna()
+    if known.dtype.kind not in "iuf":
+        labels = known.astype(str).sort_values()
+    elif known.nunique() <= _MOST_CLASSES:
+        labels = known.sort_values().map("{:.12g}".format)
     else:
-        labels = cells.map(lambda cell: f"{cell:.12g}" if isinstance(cell, float) else str(cell))
-    return dict(labels.where(cells.notna(), "unknown"))
+        below = known.rank(method="min") - 1
+        quarters = known.sort_values().groupby(4 * below // len(known))
+        labels = quarters.transform("min").map("{:.4g} to ".format)
+        labels += quarters.transform("max").map("{:.4g}".format)
+    in_order = [*labels, *["unknown"] * (len(cells) - len(known))]
+    labels = labels.reindex(cells.index, fill_value="unknown")
+    return labels.astype(pd.CategoricalDtype(list(dict.fromkeys(in_order)))).rename(column)
 
 
 def _stacked(tables: list["pd.DataFrame"], names: list[str]) -> "pd.DataFrame":

@@ -90,4 +90,5 @@ def _needless(pairs: Any) -> list[str]:
     needless = [name for name in ("noise", "note") if pairs[name].isna().all()]
     if pairs["nodes"].isin(["same", ""]).all():
         needless.append("nodes")
-    return needless if "latest" in pairs else [*needless, "version", "key"]
+    has_variants = "latest" in pairs or pairs["key"].nunique() > pairs["distance"].nunique()
+    return needless if has_variants else [*needless, "version", "key"]

@@ -62,6 +62,7 @@ def between(
     b: SideLike | None = None,
     distances: Distances = None,
     *,
+    by: str | None = None,
     samples: int = 30,
     permutations: int = 9_999,
     paired: bool = False,
@@ -86,6 +87,8 @@ def between(
     $distances
         Where a side is given as graphs, the aligned ones are left out of it unless the two sides'
         nodes correspond. For signed or nearly complete weighted graphs it also has ``"COR"``.
+    by : str, optional
+        A column of the dataset `a` that has two values, which then make the two sides.
     samples : int, default 30
         The number of graphs to draw from an ensemble.
     permutations : int, default 9999
@@ -120,7 +123,7 @@ def between(
     samples, seed = _SAMPLES.coerce(samples), SEED.coerce(seed)
     permutations = _PERMUTATIONS.coerce(permutations)
     with running("between", db, jobs, executor, progress) as runner:
-        first, second = two_sides(a, b, **(reading or {}))
+        first, second = two_sides(a, b, by, **(reading or {}))
         if b is None:
             log.info(f"A is {first.title}, and B is {second.title}")
         if paired:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import glob
+import logging
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -21,11 +22,14 @@ from netspace.api.inputs import (
 )
 from netspace.api.models import ModelLike, is_model, model_title, parse_model
 from netspace.common.errors import InputError, require, unknown
-from netspace.common.notation import readable_name, some_of
+from netspace.common.notation import readable_name, some_of, spell
+from netspace.graph.dataset import Dataset
 from netspace.graph.graph import Graph
 from netspace.plugins.points import Point, grid, varying_parameters
 
 SideLike: TypeAlias = "ModelLike | Graphs | GraphLike"
+
+log = logging.getLogger("netspace")
 
 
 @dataclass(frozen=True)
@@ -48,24 +52,46 @@ class Group:
         return replace(self, graphs={name: self.graphs[name] for name in names})
 
 
-def two_sides(a: SideLike, b: SideLike | None, **reading: Any) -> tuple[Group, Group]:
+def two_sides(
+    a: SideLike, b: SideLike | None, by: str | None, /, **reading: Any
+) -> tuple[Group, Group]:
     """What a user gave, as sides. Without `b` they are the two classes of the collection `a`."""
+    require(b is None or by is None, "`by=` divides one set of graphs, so give no second side")
     if b is not None:
         first, second = _side(a, reading), _side(b, reading)
         if first.title == second.title and _is_path(a) and _is_path(b):
             first = replace(first, title=_file_title(a, parts=2))
             second = replace(second, title=_file_title(b, parts=2))
         return first, second
-    collection: object = a
+    collection: Any = a
     if isinstance(a, str | os.PathLike):
         require(_files(a), f"{a} is not a collection, so a second side is needed")
         collection = load_dataset(_files(a), **reading)
-    classes = _classes(collection, "with one side only, it")
+    if by is not None:
+        return _divided(load_dataset(collection), by)
+    classes = _classes(collection, "with one side only and no `by=`, it")
     require(
         len(classes) == 2,
         f'the classes are {some_of(list(classes))}: choose two sides, as "PATH class=NAME"',
     )
     first, second = (Group(f"class {name}", graphs=graphs) for name, graphs in classes.items())
+    return first, second
+
+
+def _divided(dataset: Dataset, column: str) -> tuple[Group, Group]:
+    """The graphs with each of a column's two values."""
+    cells = dataset.column(column)
+    values = sorted(set(cells.dropna()), key=spell)
+    require(
+        len(values) == 2,
+        f"{column} has {len(values):,} values ({some_of(values)}), and two are needed: "
+        f"keep two with the condition {column}=A,B in `where=`",
+    )
+    if empty := list(cells.index[cells.isna()]):
+        log.warning(f"graphs with no {column} are left out: {some_of(empty)}")
+    note_input(dataset)
+    sides = {f"{column} {spell(value)}": dict(dataset[cells.isin([value])]) for value in values}
+    first, second = (Group(title, graphs=graphs) for title, graphs in sides.items())
     return first, second
 
 
@@ -79,6 +105,8 @@ def _side(given: Any, reading: Mapping[str, Any]) -> Group:
         given = [as_graph(given)]
     graphs = named_graphs(given)
     title = f"{len(graphs):,} graphs" if len(graphs) > 1 else "one graph"
+    if source := getattr(given, "source", ""):
+        title = _file_title(source)
     is_list = not isinstance(given, Mapping) and list(graphs) == list(range(len(graphs)))
     return Group(title, graphs=graphs, named=not is_list and _have_names(graphs))
 

@@ -121,12 +121,15 @@ def load_dataset(
     dataset = _gathered(graphs, db, reading)
     require(len(dataset), "there are no graphs to compare")
     require(table is not None or not on, "`on=` names a column of `table=`, which is not given")
+    table_file = {"table": os.fspath(table)} if _is_text(table) else {}
     if table is not None:
         rows = _read_table(table) if isinstance(table, str | os.PathLike) else table
         dataset = dataset.with_table(rows, on)
     if conditions := [where] if isinstance(where, str) else list(where):
         dataset = dataset.where(*conditions)
         dataset.reading = dataset.reading | {"where": " and ".join(conditions)}
+    if table_file:
+        dataset.reading = dataset.reading | table_file
     return dataset
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from netspace.plots.style import Target
 
 Linkage = Literal["average", "complete", "single"]
-Classes = Mapping[Any, Any] | Sequence[Any]
+Classes: TypeAlias = "Mapping[Any, Any] | Sequence[Any] | pd.Series[Any]"
 
 MAX_GRAPHS = 12_000
 """The Euclidean test is cubic in the graphs, and takes minutes here."""
@@ -56,6 +56,8 @@ class NetworkMap:
         The plane's misfit, √(Σ(d - e)² / Σd²), for distances d in the matrix and e in the plane.
     correlation : float
         Between the distances in the matrix and in the plane. NaN if either are all equal.
+    class_title : str
+        What the classes are, for the figure's legend.
     """
 
     distance: str
@@ -67,6 +69,7 @@ class NetworkMap:
     coordinates: pd.DataFrame = field(repr=False)
     stress: float
     correlation: float
+    class_title: str = "class"
 
     @property
     def euclidean(self) -> bool:
@@ -133,8 +136,9 @@ def map_networks(
         Symmetric, with a zero diagonal and no empty cell, as `pairwise` returns it.
     clusters : int, optional
         Cut the tree into at most this many clusters.
-    classes : mapping or sequence, optional
-        Each graph's class, by name or in order. It colours the figure.
+    classes : mapping, Series or sequence, optional
+        Each graph's class, by name or in order, such as a column of `Dataset.table`. It colours
+        the figure.
     linkage : {"average", "complete", "single"}, default "average"
         How the tree measures the distance between two clusters.
     corrected : bool, default False
@@ -175,6 +179,7 @@ def map_networks(
         coordinates=pd.DataFrame(points, table.index, ["x", "y"]).assign(**cut, **known),
         stress=stress,
         correlation=_correlation(condensed, scipy.spatial.distance.pdist(points)),
+        class_title=str(getattr(classes, "name", None) or "class"),
     )
 
 
@@ -200,10 +205,12 @@ def check_map(graphs: int, clusters: int | None = None) -> None:
     )
 
 
-def _classes_of(names: pd.Index[Any], classes: Classes) -> list[Any]:
+def _classes_of(names: pd.Index[Any], classes: Classes) -> Any:
     if isinstance(classes, Mapping | pd.Series):
         missing = [name for name in names if name not in classes]
         require(not missing, f"no class is given for {some_of(missing)}")
+        if isinstance(classes, pd.Series):
+            return classes.loc[names].array  # which keeps the order of categories
         return [classes[name] for name in names]
     require(len(classes) == len(names), f"there are {len(classes)} classes for {len(names)} graphs")
     return list(classes)

@@ -1,4 +1,4 @@
-"""A distance between all pairs of a set of graphs, or of two sets."""
+"""A distance between all pairs of a set of graphs or of two sets, and the nearest among them."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import logging
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import Any, Literal, cast, get_args, overload
 
 import numpy as np
@@ -13,7 +14,7 @@ import pandas as pd
 
 from netspace.api.compare import caveats, command_text
 from netspace.api.defaults import default_distance
-from netspace.api.inputs import Graphs, named_graphs
+from netspace.api.inputs import GraphLike, Graphs, is_one_graph, load_dataset, named_graphs
 from netspace.api.symmetry import require_symmetry
 from netspace.common.arrays import Array, Ints
 from netspace.common.docstrings import shared_parameters
@@ -35,6 +36,7 @@ from netspace.plugins.selection import (
 from netspace.stats.matrices import all_pairs, cross_pairs, graphs_at_fault, square
 
 WhenUndefined = Literal["raise", "drop", "empty"]
+
 
 log = logging.getLogger("netspace")
 
@@ -221,3 +223,83 @@ def _report_noise(label: str, outcomes: Outcomes) -> None:
             f"{label}: the median noise is {np.median(noisy.noises):.2g}, and "
             f"{unresolved:,} of {len(noisy.values):,} pairs cannot be told apart"
         )
+
+
+@shared_parameters
+def nearest(
+    graphs: Graphs | GraphLike,
+    against: Graphs,
+    distance: DistanceLike | None = None,
+    count: int = 5,
+    *,
+    nodes: Nodes = "same",
+    undefined: WhenUndefined = "raise",
+    db: StoreLike | None = None,
+    jobs: int | None = None,
+    executor: ExecutorLike | None = None,
+    max_nodes: int | None = None,
+    progress: bool = False,
+    **options: Any,
+) -> pd.DataFrame:
+    """Find each graph's nearest neighbours in a collection, reusing any stored descriptors.
+
+    Parameters
+    ----------
+    graphs : graph-like, list, dict or path
+        One graph, or anything that `load_dataset` takes.
+    against : list, dict, path or str
+        The collection, such as ``"@NAME"``.
+    distance : str, Distance or function, optional
+        One distance, with the default of `pairwise`.
+    count : int, default 5
+        How many neighbours to give for each graph. Ties are in the collection's order.
+    $nodes
+    undefined : {"raise", "drop", "empty"}, default "raise"
+        As in `pairwise`. A pair without a value is never a neighbour.
+    $db $jobs $executor $max_nodes $progress $options
+
+    Returns
+    -------
+    DataFrame
+        `graph`, `rank`, `neighbour`, `distance` and `value`, then the neighbour's annotations.
+
+    Examples
+    --------
+    >>> known = {"star": nx.star_graph(5), "ring": nx.cycle_graph(6)}
+    >>> nearest(nx.path_graph(6), known, "DJS", 1)["neighbour"].tolist()
+    ['ring']
+    """
+    require(isinstance(count, Integral) and count > 0, f"ask for 1 neighbour or more, not {count}")
+    new: Any = [graphs] if is_one_graph(graphs) or getattr(graphs, "ndim", None) == 2 else graphs
+    with running("", db, jobs, executor, progress):
+        collection = load_dataset(against)
+        matrix = pairwise(
+            new,
+            distance,
+            collection,
+            nodes=nodes,
+            undefined=undefined,
+            max_nodes=max_nodes,
+            **options,
+        )
+    require(isinstance(matrix, pd.DataFrame), "neighbours are found by one distance, not several")
+    values = matrix.to_numpy()
+    order = np.argsort(values, axis=1, kind="stable")  # which puts empty cells last
+    ranked = np.take_along_axis(values, order[:, : count + 1], axis=1)
+    if ranked.shape[1] > count and (ranked[:, count - 1] == ranked[:, count]).any():
+        log.info("more graphs are exactly as near as the last neighbour that is listed")
+    rows, ranks = np.nonzero(~np.isnan(ranked[:, :count]))
+    neighbours = matrix.columns[order[rows, ranks]]
+    table = pd.DataFrame(
+        {
+            "graph": matrix.index[rows],
+            "rank": ranks + 1,
+            "neighbour": neighbours,
+            "distance": matrix.attrs["distance"],
+            "value": ranked[rows, ranks],
+        }
+    )
+    about = pd.DataFrame(collection.annotations, index=list(collection)).loc[neighbours]
+    table = table.join(about.reset_index(drop=True), rsuffix="_")
+    table.attrs = matrix.attrs
+    return table

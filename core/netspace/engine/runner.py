@@ -94,7 +94,7 @@ class Runner:
         self.counts: Counter[str] = Counter()
         self.pool = Pool(jobs, executor)
         self.inputs: list[Dataset] = []
-        """The named graphs that the run has read, which a store records."""
+        """The named graphs that the run has read, until its store records them."""
         self._command = ""
         self._storages: dict[bool, RunStorage] = {}
         self._evaluators: dict[tuple[Any, ...], Evaluator] = {}
@@ -141,12 +141,34 @@ class Runner:
         return None if self.address is None else self._storage(lasting=True)
 
     def reword(self, command: str, fuller: str) -> None:
-        """Describe the present call more fully, unless it is part of another command."""
+        """Describe the present call more fully, unless it is part of another command.
+
+        Parameters
+        ----------
+        command : str
+            How the call began its description, before it had read its graphs.
+        fuller : str
+            What the store's history should say.
+        """
         if self._command == command:
             self._command = fuller
 
     def sample(self, point: Point, seed: int, numbers: Sequence[int]) -> list[Graph]:
-        """The samples that a sweep with this seed has under these numbers."""
+        """The samples that a sweep with this seed has under these numbers.
+
+        Parameters
+        ----------
+        point : Point
+            An ensemble with a value for each parameter.
+        seed : int
+            The sweep's seed.
+        numbers : sequence of int
+            The samples' numbers.
+
+        Returns
+        -------
+        list of Graph
+        """
         self.pool.check(Pickled(point))
         storage = self.storage if point.stable else None
         self._check_points([point], storage)
@@ -171,7 +193,19 @@ class Runner:
         return [unpack_graph(packed[number]) for number in numbers]
 
     def describe(self, graphs: Sequence[Graph], descriptor: BoundDistance) -> list[Any]:
-        """A resolved descriptor's value on each graph, or the `Missing` that says why not."""
+        """A resolved descriptor's value on each graph, or the `Missing` that says why not.
+
+        Parameters
+        ----------
+        graphs : sequence of Graph
+            Equal ones are described once.
+        descriptor : BoundDistance
+            A descriptor with its options.
+
+        Returns
+        -------
+        list
+        """
         unique, positions = _distinct_graphs(list(map(descriptor.with_own_attributes, graphs)))
         values: dict[int, Any] = {}
 
@@ -193,7 +227,21 @@ class Runner:
     ) -> Outcomes:
         """The outcome of each distance on each pair of positions in `graphs`.
 
-        `nodes` changes the graphs for aligned distances only. Equal graphs are evaluated once.
+        Parameters
+        ----------
+        graphs : sequence of Graph
+            Equal ones are evaluated once.
+        pairs : array of shape (pairs, 2)
+            Positions in `graphs`.
+        distances : sequence of BoundDistance
+            As `resolve_distances` gives them.
+        nodes : {"same", "union", "common"}, default "same"
+            The nodes that aligned distances use. Other distances ignore it.
+
+        Returns
+        -------
+        Outcomes
+            With a row for each pair and a column for each distance.
         """
         versions: dict[tuple[Any, ...], list[int]] = {}
         for column, distance in enumerate(distances):
@@ -218,7 +266,19 @@ class Runner:
     def sampled_pairs(
         self, series: Sequence[Series], distances: Sequence[BoundDistance]
     ) -> SampledPairs:
-        """A sweep's pairs, not yet evaluated. They go to a temporary store if there is no other."""
+        """A sweep's pairs, not yet evaluated. They go to a temporary store if there is no other.
+
+        Parameters
+        ----------
+        series : sequence of Series
+            The pairs of each point, seed and design.
+        distances : sequence of BoundDistance
+            As `resolve_distances` gives them.
+
+        Returns
+        -------
+        SampledPairs
+        """
         from netspace.engine.series import SampledPairs
 
         points = [each.point for each in series]
@@ -230,7 +290,17 @@ class Runner:
         return SampledPairs(series, evaluator, storage)
 
     def evaluate_samples(self, sampled: SampledPairs, counts: Ints, title: str) -> None:
-        """Evaluate the first pairs of each series, up to a count for each series and distance."""
+        """Evaluate the first pairs of each series, up to a count for each series and distance.
+
+        Parameters
+        ----------
+        sampled : SampledPairs
+            As `sampled_pairs` gives them.
+        counts : array of shape (series, distances)
+            How many pairs each needs in all.
+        title : str
+            For the progress bar.
+        """
         total = int((counts.max(axis=1) - sampled.counts.max(axis=1)).sum())
         self.drive(f"{title}: comparing pairs", total, sampled.jobs(counts))
 
@@ -271,7 +341,18 @@ class Runner:
     ) -> None:
         """Run jobs under a progress bar, which each moves by the count that it returns.
 
-        With `start_here`, short work stays in this process. With `in_turn`, no two jobs overlap.
+        Parameters
+        ----------
+        title : str
+            For the progress bar.
+        total : int
+            The sum of the jobs' counts.
+        jobs : iterable of generators
+            Each yields calls for the workers, and is sent their results.
+        start_here : bool, default False
+            Keep short work in this process.
+        in_turn : bool, default False
+            Let no two jobs overlap.
         """
         token = _shared.set(None)  # a plugin that calls netspace here must not join this run
         try:
@@ -310,7 +391,9 @@ class Runner:
         if lasting not in self._storages:
             address = self.address if lasting else None
             self._storages[lasting] = RunStorage(address, self.counts, self.note)
-        self._storages[lasting].record(self._command, self.inputs)
+        self._storages[lasting].record(self._command)
+        while lasting and self.inputs:
+            self._storages[lasting].record_input(self.inputs.pop(0))
         return self._storages[lasting]
 
     def _evaluator(

@@ -44,19 +44,20 @@ class RunStorage:
         self.counts, self.note = counts, note
         self._distances: dict[str, Row] = {}
         self._commands: list[str] = []
-        self._inputs: list[Dataset] = []
+        self._input_numbers: dict[str, int] = {}
 
-    def record(self, command: str, inputs: Sequence[Dataset] = ()) -> None:
-        """Begin the run or add to its description. `inputs` is all that it has read so far."""
+    def record(self, command: str) -> None:
+        """Begin the run or add to its description."""
         if command not in self._commands:
             self._commands.append(command)
             if self.records.run_id is None:
                 self.records.begin_run(command, _package_versions(), self.note)
             else:
                 self.records.update_run(command="; ".join(self._commands))
-        for dataset in inputs[len(self._inputs) :] if self.lasting else ():
-            add_input(self.records, len(self._inputs), dataset)
-            self._inputs.append(dataset)
+
+    def record_input(self, dataset: Dataset) -> None:
+        """Keep the names of graphs that the run has read."""
+        add_input(self.records, dataset, self._input_numbers)
 
     def record_forms(
         self,

@@ -72,10 +72,13 @@ def joined_columns(
     )
     _refuse_unclear(names, rows, matches)
     _report_leftovers(names, rows, matches)
-    return {
+    joined = {
         column: [cells[min(own)] if own else None for own in rows]
         for column, cells in columns.items()
     }
+    if joined.get("graph") == list(names):  # tables are written with the names under this heading
+        del joined["graph"]
+    return joined
 
 
 def _columns(table: pd.DataFrame) -> dict[str, list[Any]]:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 
 from netspace.common.errors import require, unknown
-from netspace.common.notation import readable_name
+from netspace.common.notation import readable_name, some_of
 from netspace.graph.convert import from_object
 from netspace.graph.graph import Graph
 
@@ -108,7 +108,9 @@ class Dataset(Mapping[str, Graph]):
         return len(self._graphs)
 
     def __repr__(self) -> str:
-        return f"<Dataset: {len(self)} graphs>"
+        source = f" from {self.source}" if self.source else ""
+        columns = f", with {some_of(list(self.annotations))}" if self.annotations else ""
+        return f"<Dataset: {len(self):,} graphs{source}{columns}>"
 
     @property
     def annotations(self) -> dict[str, list[Any]]:

@@ -2,8 +2,10 @@
 
 import io
 import json
+import math
 import struct
 import zlib
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -91,8 +93,22 @@ def unpack_descriptor(data: bytes, place: bytes) -> Any:
     stream = io.BytesIO(content[1:])
     arrays = []
     while stream.tell() < len(content) - 1:
-        arrays.append(np.load(stream, allow_pickle=False))
+        arrays.append(_read_array(stream))
     form = _FORMS[content[0]]
     if form is np.ndarray:
         return arrays[0]
     return tuple(arrays) if form is tuple else form(*arrays)
+
+
+def _read_array(stream: io.BytesIO) -> Array:
+    """As `np.load`, which would spend nearly all its time on parsing the same few headers."""
+    np.lib.format.read_magic(stream)
+    length = stream.read(2)
+    shape, by_columns, dtype = _header(length + stream.read(int.from_bytes(length, "little")))
+    cells = np.frombuffer(stream.read(math.prod(shape) * dtype.itemsize), dtype)
+    return cells.reshape(shape, order="F" if by_columns else "C").copy(order="K")
+
+
+@lru_cache(maxsize=1024)
+def _header(data: bytes) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+    return np.lib.format.read_array_header_1_0(io.BytesIO(data))

@@ -41,6 +41,8 @@ class NetworkMap(Protocol):
     def stress(self) -> float: ...
     @property
     def correlation(self) -> float: ...
+    @property
+    def class_title(self) -> str: ...
 
 
 def plot_map(found: NetworkMap, quantity: str, path: Target = None) -> Figure:
@@ -68,10 +70,10 @@ def _name(graph: object) -> str:
 
 def _groups(found: NetworkMap) -> tuple[str, Array, list[Any]]:
     """What colours the graphs, each graph's group, and the groups' names."""
-    for column in ("class", "cluster"):
+    for column, title in (("class", _name(found.class_title)), ("cluster", "cluster")):
         if column in found.coordinates:
             codes, names = pd.factorize(found.coordinates[column], sort=True, use_na_sentinel=False)
-            return column, codes, list(names)
+            return title, codes, list(names)
     return "", np.zeros(len(found.matrix), dtype=int), [""]
 
 

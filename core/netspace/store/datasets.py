@@ -32,12 +32,16 @@ def ensure_set(connection: sa.Connection, rows: Sequence[Row]) -> int:
     return set_id
 
 
-def add_input(records: Records, number: int, dataset: Dataset) -> None:
-    """Record the names of some graphs that a run read, and how it read them."""
+def add_input(records: Records, dataset: Dataset, numbers: dict[str, int]) -> None:
+    """Record the names of graphs that a run read, and how. `numbers` has its earlier inputs."""
+    member_rows, origin = _member_rows(dataset), _origin(dataset)
+    if (key := key_of(_set_key(member_rows), origin)) in numbers:
+        return
+    numbers[key] = len(numbers)
 
     def add(connection: sa.Connection) -> None:
-        set_id = ensure_set(connection, _member_rows(dataset))
-        row = {"run_id": records.run_id, "number": number, "set_id": set_id, **_origin(dataset)}
+        set_id = ensure_set(connection, member_rows)
+        row = {"run_id": records.run_id, "number": numbers[key], "set_id": set_id, **origin}
         insert_new(connection, schema.inputs, [row])
 
     records.keep(add)
@@ -80,7 +84,8 @@ def add_dataset(database: Database, name: str, dataset: Dataset, note: str | Non
 def claim_name(connection: sa.Connection, row: Row, annotation_rows: Sequence[Row]) -> Row:
     """Add a dataset unless its name is taken, and return the one that has the name."""
     insert_new(connection, datasets, [row])
-    holder = connection.execute(sa.select(datasets).where(datasets.c.name == row["name"])).one()
+    query = sa.select(*datasets.c["key", "name", "author"]).where(datasets.c.name == row["name"])
+    holder = connection.execute(query).one()
     if holder.key == row["key"]:
         rows = [each | {"dataset_key": row["key"]} for each in annotation_rows]
         insert_new(connection, annotations, rows)
@@ -127,6 +132,8 @@ def load_dataset(database: Database, name: str) -> Dataset:
         names = database.rows(query.with_only_columns(members.c.name))
         raise unknown(f"graph of @{stored['name']}", member, [row.name for row in names])
     require(rows, f"the dataset {stored['name']!r} has just been removed")
+    if not member and len(rows) != stored["graphs"]:
+        raise database.damaged(f"@{stored['name']} lacks some of its graphs")
     by_name = {row.name: unpack_graph(row.data) for row in rows}
     by_name |= {
         row.name: replace(by_name[row.name], positional=True) for row in rows if row.positional
@@ -176,7 +183,7 @@ def _origin(dataset: Dataset) -> Row:
 
 def _json_value(value: Any) -> Any:
     """A value as both databases can hold it in JSON, where dates and infinities are text."""
-    if isinstance(value, np.generic):
+    if isinstance(value, np.number | np.bool_):
         value = value.item()
     if isinstance(value, Mapping):
         return {storable(str(name)): _json_value(item) for name, item in value.items()}

@@ -37,9 +37,10 @@ def select(
     points = {point["id"]: point for point in matching_points(database, ensemble, parameters or {})}
     groups: dict[tuple[int, str], Group] = {}
     for row in _series(database, points):
-        if (seed is None or matches(row.seed, seed)) and design in (None, row.design):
+        is_wanted = (seed is None or matches(row.seed, seed)) and design in (None, row.design)
+        if is_wanted and row.last is not None:
             group = Group(points[row.point_id], row.design, row.block, [])
-            series = StoredSeries(row.id, row.seed, np.full(len(chosen), (row.last or 0) + 1))
+            series = StoredSeries(row.id, row.seed, np.full(len(chosen), row.last + 1))
             groups.setdefault((row.point_id, row.design), group).series.append(series)
     ordered = sorted(groups.values(), key=lambda group: (_order(group.point), group.design))
     return Selection(database, ordered if chosen else [], chosen, runs)

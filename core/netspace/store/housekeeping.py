@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 import pandas as pd
 import sqlalchemy as sa
@@ -18,7 +18,7 @@ from netspace.store import schema
 from netspace.store.database import Address, Database
 from netspace.store.datasets import stored_datasets
 from netspace.store.filters import matching_distances, matching_points, stored_distances
-from netspace.store.named import NamedSelection
+from netspace.store.named import NamedSelection, is_between_named_graphs
 from netspace.store.records import Row, current_user
 from netspace.store.results import Selection
 from netspace.store.schema import (
@@ -36,6 +36,7 @@ _KEY_LENGTH = 32
 _PROBED = sa.func.substr(probes.c.key, 1, _KEY_LENGTH)
 """The key of the distance, descriptor or point that a probe guards. A suffix may follow it."""
 _IDS_A_STATEMENT = 5_000
+_NULLABLE_TYPES = {"b": "boolean", "i": "Int64", "f": "float64"}
 
 
 @dataclass(frozen=True)
@@ -135,7 +136,7 @@ def _bytes(database: Database) -> int:
     return int(sum(size or 0 for size in database.rows(sa.select(*sizes))[0]))
 
 
-def export(selections: Sequence[Selection | NamedSelection], target: Address | TextIO) -> int:
+def export(selections: Sequence[Selection | NamedSelection], target: Address) -> int:
     """Write the selections' rows under the columns of all that have any, and count the rows."""
     rows = 0
 
@@ -145,17 +146,15 @@ def export(selections: Sequence[Selection | NamedSelection], target: Address | T
             rows += len(chunk)
             yield chunk
 
-    if not isinstance(target, str | Path) and hasattr(target, "write"):
-        _write_csv(counted(), target)  # type: ignore[arg-type]
-        return rows
     path = Path(target)
     require(path.suffix.lower() in (".csv", ".parquet"), f"{path} must end in .csv or .parquet")
     with replacing(path) as draft:
         if path.suffix.lower() == ".parquet":
             _write_parquet(counted(), draft)
         else:
-            with draft.open("w", encoding="utf-8", newline="") as file:
-                _write_csv(counted(), file)
+            with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+                for number, chunk in enumerate(counted()):
+                    write_csv(chunk, file, header=number == 0)
     return rows
 
 
@@ -169,25 +168,18 @@ def _chunks(selections: Sequence[Selection | NamedSelection]) -> Iterator[pd.Dat
         yield started[0][0]
         yield from started[0][1]
     else:
-        # Types that allow empty cells, or the other rows would turn whole numbers into floats.
-        types = {
-            name: first[name].head(1).convert_dtypes(convert_integer=kind.kind != "f").dtype
-            for first, _ in started
-            for name, kind in first.dtypes.items()
-        }
-        (sampled, _), _ = started
+        (sampled, _), (named, _) = started
         # An ensemble's parameter may be called `a`, and must not share the names' column.
         clashes = {name: f"{name}_parameter" for name in ("a", "b", "nodes") if name in sampled}
-        for old, new in clashes.items():
-            types[new] = sampled[old].convert_dtypes().dtype
+        # Types that allow empty cells, or the other rows would turn whole numbers into floats.
+        types = {
+            name: _NULLABLE_TYPES.get(dtype.kind, "string")
+            for first in (sampled.rename(columns=clashes), named)
+            for name, dtype in first.dtypes.items()
+        }
         for (first, rest), renamed in zip(started, (clashes, {}), strict=True):
             for chunk in chain([first], rest):
                 yield chunk.rename(columns=renamed).reindex(columns=list(types)).astype(types)
-
-
-def _write_csv(chunks: Iterable[pd.DataFrame], file: TextIO) -> None:
-    for number, chunk in enumerate(chunks):
-        write_csv(chunk, file, header=number == 0)
 
 
 def _write_parquet(chunks: Iterator[pd.DataFrame], path: Path) -> None:
@@ -205,7 +197,7 @@ def _write_parquet(chunks: Iterator[pd.DataFrame], path: Path) -> None:
 
 @dataclass(frozen=True)
 class Pruning:
-    """A removal that has not happened yet."""
+    """A removal that has not happened yet. `apply` carries it out."""
 
     database: Database
     removes: dict[str, int] = field(default_factory=Counter)
@@ -293,26 +285,29 @@ def _plan_distances(plan: Pruning, ids: list[int], is_own: sa.ColumnElement[bool
 
 def _plan_descriptor_probes(plan: Pruning, of_descriptors: bool) -> None:
     cached = sa.select(sa.func.substr(descriptors.c.key, 1, _KEY_LENGTH))
-    is_descriptor = _PROBED.not_in(sa.select(distances.c.key)) & ~probes.c.key.contains(":numpy-")
+    is_descriptor = _PROBED.not_in(sa.select(distances.c.key))
+    is_descriptor &= ~probes.c.key.contains(":numpy-")  # a point is probed before it is stored
     is_descriptor &= _PROBED.not_in(sa.select(points.c.key))
     unused = is_descriptor & _PROBED.not_in(cached)
     _plan_rows(plan, "tripwires", probes, unused, is_descriptor if of_descriptors else unused)
 
 
 def _plan_points(plan: Pruning, ids: list[int], is_own: sa.ColumnElement[bool]) -> None:
-    """Everything that was drawn from these points. Their graphs stay, as others may share them."""
-    series, samples = schema.series, schema.samples
+    """All that was drawn from these points, but the graphs, which others may share.
+
+    The points stay too: SQLite would give their ids to new ones, while a sweep may hold them.
+    """
+    samples = schema.samples
     in_series = pairings.c.series_id.in_(sa.select(series.c.id).where(series.c.point_id.in_(ids)))
     paired = results.c.pair.in_(sa.select(pairings.c.pair).where(in_series))
     others = sa.select(runs.c.author).join(results).where(paired, ~is_own).distinct()
     authors = sorted(row.author for row in plan.database.rows(others))
     require(not authors, f"{', '.join(authors)} used these samples: that needs `everyone=True`")
-    shared = results.c.pair.in_(sa.select(pairings.c.pair).where(~in_series))
-    named = results.c.run_id.in_(sa.select(plan.database.readable(schema.inputs).c.run_id))
-    _plan_results(plan, paired & is_own & ~shared & ~named)
+    needed = results.c.pair.in_(sa.select(pairings.c.pair).where(~in_series))
+    if plan.database.is_current:
+        needed |= is_between_named_graphs()
+    _plan_results(plan, paired & is_own & ~needed)
     _plan_rows(plan, "pairings", pairings, in_series)
-    _plan_rows(plan, "series", series, series.c.point_id.in_(ids))
     _plan_rows(plan, "samples", samples, samples.c.point_id.in_(ids))
     keys = sa.select(points.c.key).where(points.c.id.in_(ids))
     _plan_rows(plan, "tripwires", probes, _PROBED.in_(keys))
-    _plan_rows(plan, "points", points, points.c.id.in_(ids))

@@ -34,6 +34,12 @@ class MergeReport:
     added: Counter[str] = field(default_factory=Counter)
     disagreements: Counter[str] = field(default_factory=Counter)
 
+    def __repr__(self) -> str:
+        added, disagreements = dict(+self.added), dict(self.disagreements)
+        return (
+            f"<MergeReport: added {added or 'nothing'}; disagreed on {disagreements or 'nothing'}>"
+        )
+
 
 def merge(source: Database, target: Database) -> MergeReport:
     return _Merger(source, target).run()
@@ -54,18 +60,31 @@ class _Merger:
         """Keys that mean different code in the two stores."""
 
     def run(self) -> MergeReport:
+        self._mark_unknown_code()
         self._copy(schema.probes, self._compare_probes)
+        self._copy_sets()  # first, so that a dataset added meanwhile cannot come without its graphs
         for table in (schema.runs, schema.points, schema.distances, schema.series, schema.graphs):
             self._copy_keyed(table)
         self._copy(schema.samples, self._compare_samples)
         self._copy(schema.pairings)
         self._copy(schema.descriptors)
-        self._copy_sets()
         self._copy_datasets()
         for table in (schema.inputs, schema.uses, schema.forms):
             self._copy(table)
         self._copy(schema.results, self._compare_results)
         return self.report
+
+    def _mark_unknown_code(self) -> None:
+        """The first schema kept no fingerprints, and the other store's must not vouch for it."""
+        keys = sa.select(schema.probes.c.key)
+        probed, fingerprinted = [], []
+        for database in (self.source, self.target):
+            probed.append({row.key for row in database.rows(keys)})
+            fingerprinted.append({key.split(":")[0] for key in probed[-1] if key.endswith(":code")})
+        unknown = (probed[0] - fingerprinted[0]) & fingerprinted[1]
+        unknown |= (probed[1] - fingerprinted[1]) & fingerprinted[0]
+        rows = [{"key": f"{key}:unknown:code", "readings": ["unknown"]} for key in unknown]
+        self.target.write(partial(insert_new, table=schema.probes, rows=rows))
 
     def _pages(self, table: sa.Table) -> Iterator[list[Row]]:
         """The source's rows in the target's ids, a short transaction at a time."""

@@ -22,12 +22,14 @@ from netspace.store.database import Database
 from netspace.store.records import Row, among, positions_in, select_in
 from netspace.store.schema import results
 
-_ROWS_A_PAGE = 100_000
+_ROWS_A_PAGE = 50_000
 _IDS_SKIPPED = 20
 """It is quicker to read past the results of this many other graphs than to ask again."""
 _PLAIN = 0
 """In place of a distance's id: the graph as every distance that ignores attributes sees it."""
-_FIELDS = {
+_IDS = sa.literal_column(str(1 << schema.PAIR_SHIFT), sa.BigInteger)
+_LOWER_ID, _HIGHER_ID = results.c.pair // _IDS, results.c.pair % _IDS
+_FIELDS: dict[str, Any] = {
     "pair": np.int64,
     "distance_id": np.int64,
     "run_id": np.int64,
@@ -136,17 +138,12 @@ class NamedSelection:
         if self.runs is not None:
             query = query.where(results.c.run_id.in_(self.runs))
         if self.graphs:
-            wanted, size = (
-                distinct(self._wanted_ids).tolist(),
-                sa.literal_column("4294967296", sa.BigInteger),
-            )
-            lower, higher = results.c.pair.op("/")(size), results.c.pair % size
-            query = query.where(lower.in_(wanted) | higher.in_(wanted))
+            wanted = distinct(self._wanted_ids).tolist()
+            query = query.where(_LOWER_ID.in_(wanted) | _HIGHER_ID.in_(wanted))
         if not self.dataset:
             sampled = sa.exists().where(schema.pairings.c.pair == results.c.pair)
             if self.database.is_current:
-                read_graphs = results.c.run_id.in_(sa.select(schema.inputs.c.run_id))
-                query = query.where(read_graphs | ~sampled)
+                query = query.where(~sampled | is_between_named_graphs())
             elif self.database.is_postgres:
                 query = query.where(~sampled)
             else:  # without the index on pairings, SQLite would scan them all for each result
@@ -265,11 +262,13 @@ class NamedSelection:
         return np.array([by_id[graph_id] for graph_id in ids.tolist()], dtype=object)
 
 
-def _page(rows: Sequence[Any]) -> pd.DataFrame:
-    columns = zip(*rows, strict=True) if rows else [()] * len(_FIELDS)
-    return pd.DataFrame(
-        {
-            name: pd.Series(np.array(cells, dtype=kind), dtype=kind)
-            for (name, kind), cells in zip(_FIELDS.items(), columns, strict=True)
-        }
-    )
+def _page(rows: list[Any]) -> pd.DataFrame:
+    return pd.DataFrame(np.array(rows, dtype=list(_FIELDS.items())))
+
+
+def is_between_named_graphs() -> sa.ColumnElement[bool]:
+    """Whether a result's run read graphs, and both its graphs have names. Samples may be such."""
+    graphs = schema.graphs
+    named = sa.select(graphs.c.id).where(graphs.c.key.in_(sa.select(schema.members.c.plain_key)))
+    read_graphs = results.c.run_id.in_(sa.select(schema.inputs.c.run_id))
+    return read_graphs & _LOWER_ID.in_(named) & _HIGHER_ID.in_(named)

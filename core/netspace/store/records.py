@@ -19,22 +19,22 @@ from netspace.store import schema
 from netspace.store.database import Database, plain_rows
 from netspace.store.schema import descriptors, graphs, pairings, results, samples
 
-_HIGHEST_ID = 2**31 - 1
-
 Row = dict[str, Any]
 
+_HIGHEST_ID = 2**31 - 1
 _VALUES_A_STATEMENT = 10_000
+_SQLITE_ROWS_A_STATEMENT = 500
 
 # Results come by the million, so they bypass SQLAlchemy's work on each row. SQLite stores NaN as
-# NULL by itself.
+# NULL by itself, and its driver is far slower to pass None than an empty note.
 _ADD_RESULTS = f"""
 INSERT INTO results (pair, distance_id, run_id, value, noise, status, note) {{rows}}
 ON CONFLICT (pair, distance_id) DO UPDATE SET run_id = excluded.run_id, value = excluded.value,
   noise = excluded.noise, status = excluded.status, note = excluded.note
 WHERE results.status = {schema.FAILED}"""
-_SQLITE_ROWS = "VALUES (?, ?, ?, ?, ?, ?, ?)"
+_SQLITE_ROW = "(?, ?, ?, ?, ?, ?, NULLIF(?, ''))"
 _POSTGRES_ROWS = """
-SELECT pair, distance, run, NULLIF(value, 'NaN'), NULLIF(noise, 'NaN'), status, note
+SELECT pair, distance, run, NULLIF(value, 'NaN'), NULLIF(noise, 'NaN'), status, NULLIF(note, '')
 FROM unnest(%b::int8[], %b::int4[], %b::int4[], %b::float8[], %b::float8[], %b::int2[], %s::text[])
   AS new (pair, distance, run, value, noise, status, note)"""
 # The sum keeps the distance off the index: one scan a pair beats a search for each distance.
@@ -42,6 +42,11 @@ _FIND_RESULTS = f"""
 SELECT pair, distance_id, value, noise, status, note FROM results
 WHERE pair {{pairs}} AND distance_id + 0 IN ({{distances}})
   AND (status <> {schema.FAILED} OR run_id = {{run:d}})"""
+# Built once, since it is asked for every few graphs.
+_FIND_DESCRIPTORS = sa.select(*descriptors.c["graph_id", "key", "data"]).where(
+    descriptors.c.graph_id.in_(sa.bindparam("ids", expanding=True)),
+    descriptors.c.name.in_(sa.bindparam("names", expanding=True)),
+)
 
 
 class StoredGraph(NamedTuple):
@@ -185,9 +190,17 @@ class Records:
 
     def descriptors(self, ids: Collection[int], names: Collection[str]) -> list[Any]:
         """Rows of (graph id, key, data)."""
-        query = sa.select(descriptors.c.graph_id, descriptors.c.key, descriptors.c.data)
-        query = query.where(descriptors.c.name.in_(names))
-        return self._select_in(query, descriptors.c.graph_id, ids) if names else []
+        if not names:
+            return []
+
+        def find(connection: sa.Connection) -> list[Any]:
+            rows: list[Any] = []
+            for batch in batches(ids, _VALUES_A_STATEMENT):
+                wanted = {"ids": batch, "names": list(names)}
+                rows += plain_rows(connection.execute(_FIND_DESCRIPTORS, wanted))
+            return rows
+
+        return self.database.read(find)
 
     def outcomes(self, pairs: Ints, distances: Sequence[int]) -> Outcomes:
         """What is stored for distinct pairs, but for other runs' failures, which are retried."""
@@ -202,7 +215,7 @@ class Records:
         found.values[rows, columns] = np.array(values, dtype=float)
         found.noises[rows, columns] = np.array(noises, dtype=float)
         for cell in np.flatnonzero(statuses).tolist():
-            missing = Missing(schema.STATUSES[statuses[cell]], notes[cell])
+            missing = Missing(schema.STATUSES[statuses[cell]], notes[cell] or "")
             found.missing[rows[cell], columns[cell]] = missing
         return found
 
@@ -220,7 +233,7 @@ class Records:
         distance_ids = np.array(distances, dtype=np.int64)
         order = np.lexsort((distance_ids[columns], pairs[rows]))
         cells = rows[order], columns[order]
-        kept, notes = outcomes[cells], np.empty(len(order), dtype=object)
+        kept, notes = outcomes[cells], np.full(len(order), "", dtype=object)
         lacking = np.isnan(kept.values)
         notes[lacking] = [schema.storable(missing.note) for missing in kept.missing[lacking]]
         keys = pairs[cells[0]], distance_ids[cells[1]], np.full(len(order), self.run_id)
@@ -293,12 +306,15 @@ def insert_results(connection: sa.Connection, columns: Sequence[Array]) -> None:
     """As `insert_new`, for the columns of `results` in order, with rows sorted by their key."""
     if not len(columns[0]):
         return
-    lists = tuple(column.tolist() for column in columns)
     if connection.dialect.name == "postgresql":
+        lists = tuple(column.tolist() for column in columns)
         connection.exec_driver_sql(_ADD_RESULTS.format(rows=_POSTGRES_ROWS), lists)
-    else:
-        rows = list(zip(*lists, strict=True))
-        connection.exec_driver_sql(_ADD_RESULTS.format(rows=_SQLITE_ROWS), rows)
+        return
+    cells = np.column_stack([column.astype(object) for column in columns])
+    for start in range(0, len(cells), _SQLITE_ROWS_A_STATEMENT):
+        rows = cells[start : start + _SQLITE_ROWS_A_STATEMENT]
+        statement = _ADD_RESULTS.format(rows=f"VALUES {', '.join([_SQLITE_ROW] * len(rows))}")
+        connection.exec_driver_sql(statement, tuple(rows.ravel().tolist()))
 
 
 def find_results(

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import replace
 from os import PathLike
-from typing import Any, TextIO, cast
+from typing import Any, cast
 
 import pandas as pd
 import sqlalchemy as sa
@@ -36,6 +36,17 @@ class Store:
         The file, or a Postgres URL.
     create : bool, default False
         Make the store if there is none.
+
+    See Also
+    --------
+    Runner : Share one store, and one run, among several calls.
+
+    Examples
+    --------
+    >>> with Store("example.db", create=True) as store:  # doctest: +SKIP
+    ...     store.add_dataset("shapes", {"path": nx.path_graph(4), "star": nx.star_graph(3)})
+    ...     matrix = ns.pairwise("@shapes", "JAC", db=store)
+    ...     pairs = store.results("@shapes")
     """
 
     def __init__(self, db: Address, *, create: bool = False) -> None:
@@ -126,7 +137,13 @@ class Store:
         return datasets.load_dataset(self.database, name)
 
     def datasets(self) -> pd.DataFrame:
-        """A row for each dataset: `name`, `graphs`, `author`, `added`, `source` and `note`."""
+        """List the stored datasets.
+
+        Returns
+        -------
+        DataFrame
+            With `name`, `graphs`, `author`, `added`, `source` and `note`.
+        """
         return housekeeping.dataset_table(self.database)
 
     def remove_dataset(self, name: str, *, everyone: bool = False) -> None:
@@ -197,7 +214,8 @@ class Store:
         require(not (levels and raw), "quantiles belong to the summary, not to raw results")
         sampled, named = self._select(
             source,
-            distances=distances or distance,
+            distances=distances,
+            distance=distance,
             seed=seed,
             run=run,
             author=author,
@@ -208,15 +226,18 @@ class Store:
         )
         if named:
             named = replace(named, with_itself=raw)
-        if not sampled:
+        if sampled:
+            table = sampled.raw() if raw else _summary(sampled, levels)
+            if named and not levels:
+                if table.empty and len(pairs := named.raw()):
+                    table = pairs
+                elif next(named.raw_chunks(), None) is not None:
+                    log.info("these are sweeps: `own=True` gives the results on your own graphs")
+        else:
             require(not levels, "quantiles belong to the summary of a sweep")
-            return cast(NamedSelection, named).raw()
-        table = sampled.raw() if raw else _summary(sampled, levels)
-        if named and not levels and next(named.raw_chunks(), None) is not None:
-            if table.empty:
-                return named.raw()
-            log.info("these are sweeps: `own=True` gives the results on your own graphs")
-        return table
+            table = cast(NamedSelection, named).raw()
+        all_latest = "latest" in table and table["latest"].all()
+        return table.drop(columns="latest") if all_latest else table
 
     def _select(
         self,
@@ -224,6 +245,7 @@ class Store:
         /,
         *,
         distances: str | Iterable[str] | None = None,
+        distance: str | None = None,
         seed: Any = None,
         run: int | None = None,
         author: str | None = None,
@@ -233,10 +255,8 @@ class Store:
         **parameters: Any,
     ) -> tuple[Selection | None, NamedSelection | None]:
         """The sampled pairs and the named ones, or None for a sort that the filters rule out."""
-        database, names = (
-            self.database,
-            [graphs] if isinstance(graphs, str) else [*map(str, graphs)],
-        )
+        database, distances = self.database, distances or distance
+        names = [str(name) for name in (graphs if pd.api.types.is_list_like(graphs) else [graphs])]
         dataset = datasets.find_dataset(database, source) if source and source[0] == "@" else None
         ensemble = None if dataset else source
         only_named = dataset or names or own
@@ -303,7 +323,14 @@ class Store:
         return a, b
 
     def status(self) -> housekeeping.Status:
-        """Its `bytes`, `tables`, `ensembles`, `distances`, `runs` and `datasets`."""
+        """Describe what the store holds, and who ran what.
+
+        Returns
+        -------
+        Status
+            With its size in `bytes`, and the DataFrames `tables`, `ensembles`, `distances`,
+            `runs` and `datasets`.
+        """
         return housekeeping.status(self.database)
 
     def merge(self, source: Address | Store) -> merging.MergeReport:
@@ -323,12 +350,12 @@ class Store:
             prepare_to_write(self.database)
             return merging.merge(other.database, self.database)
 
-    def export(self, path: Address | TextIO, source: str | None = None, **which: Any) -> int:
+    def export(self, path: Address, source: str | None = None, /, **which: Any) -> int:
         """Write results to one file, in bounded memory. By default that is every one stored.
 
         Parameters
         ----------
-        path : str, path or open text file
+        path : str or path
             A .csv or .parquet file.
         source : str, optional
             An ensemble's name, or ``"@NAME"``.
