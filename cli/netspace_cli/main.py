@@ -86,11 +86,18 @@ _add_commands()
 
 
 class _Notices(logging.Handler):
+    """Says each thing once, though several steps of a command may log it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
         if record.levelno <= logging.DEBUG:
             debug_notice(self.format(record))
-        else:
-            notice(record.getMessage())
+        elif (message := record.getMessage()) not in self._said:
+            self._said.add(message)
+            notice(message)
 
 
 def run(arguments: list[str] | None = None) -> int:
@@ -100,7 +107,7 @@ def run(arguments: list[str] | None = None) -> int:
     log.setLevel(logging.DEBUG if debug else logging.INFO)
     log.addHandler(handler)
     try:
-        return app(arguments, prog_name="netspace", standalone_mode=False) or 0
+        return app(arguments, prog_name="netspace", standalone_mode=False, obj=arguments) or 0
     except (KeyboardInterrupt, typer.Abort):
         return 130
     except (typer.TyperException, ns.NetspaceError, OSError) as error:

@@ -1,5 +1,6 @@
 from .api.between import between as between
 from .api.choose import choose as choose
+from .api.cohort import TableLike as TableLike
 from .api.compare import compare as compare
 from .api.compare import distance as distance
 from .api.dataset_files import save_dataset as save_dataset
@@ -9,6 +10,7 @@ from .api.explain import explain as explain
 from .api.explain_cohort import explain_cohort as explain_cohort
 from .api.explain_cohort import save_cohort_graphml as save_cohort_graphml
 from .api.inputs import GraphLike as GraphLike
+from .api.inputs import Graphs as Graphs
 from .api.inputs import as_graph as as_graph
 from .api.inputs import load_dataset as load_dataset
 from .api.inputs import load_graph as load_graph
@@ -53,6 +55,7 @@ from .common.output import save_table as save_table
 from .engine.backends import ExecutorLike as ExecutorLike
 from .engine.runner import Runner as Runner
 from .engine.runner import StoreLike as StoreLike
+from .graph.alignment import Nodes as Nodes
 from .graph.convert import from_matrix as from_matrix
 from .graph.dataset import Dataset as Dataset
 from .graph.dataset import GraphSet as GraphSet
@@ -90,6 +93,7 @@ from .plugins.selection import DistanceLike as DistanceLike
 from .plugins.selection import Distances as Distances
 from .plugins.selection import resolve_descriptor as resolve_descriptor
 from .plugins.selection import resolve_distances as resolve_distances
+from .reports.report import report as report
 from .stats.periods import Periodicity as Periodicity
 from .stats.periods import find_period as find_period
 from .store.store import Store as Store

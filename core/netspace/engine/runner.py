@@ -123,12 +123,15 @@ class Runner:
         jobs: int | None = None,
         executor: ExecutorLike | None = None,
         progress: bool = False,
+        remember: bool = False,
     ) -> AbstractContextManager[Runner]:
         """Choose a runner as netspace's own functions do, for a function built on them.
 
         Parameters
         ----------
         $db $jobs $executor $progress
+        remember : bool, default False
+            As for a new runner.
 
         Returns
         -------
@@ -136,7 +139,7 @@ class Runner:
             It gives the enclosing runner, or a new one if there is none or if `db`, `jobs` or
             `executor` is given.
         """
-        return running("", db, jobs, executor, progress)
+        return running("", db, jobs, executor, progress, remember)
 
     @property
     def storage(self) -> RunStorage | None:
@@ -448,6 +451,7 @@ def running(
     jobs: int | None,
     executor: ExecutorLike | None,
     progress: bool = False,
+    remember: bool = False,
 ) -> Iterator[Runner]:
     """The runner for one public call. `command` describes the call for the store's history."""
     shared = _shared.get()
@@ -457,13 +461,14 @@ def running(
         if shared and not has_own_settings
         else Runner(db, jobs, executor) as runner
     ):
-        before = runner.progress, runner._command
+        before = runner.progress, runner.remember, runner._command
+        runner.remember |= remember
         # A call made by another is part of that one's command.
         runner.progress, runner._command = runner.progress or progress, runner._command or command
         try:
             yield runner
         finally:
-            runner.progress, runner._command = before
+            runner.progress, runner.remember, runner._command = before
         if not runner._command:
             for storage in runner._storages.values():
                 storage.discard_transient()

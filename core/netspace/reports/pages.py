@@ -28,7 +28,7 @@ def write_page(path: Path, template: str, /, **values: Any) -> None:
     environment.globals["lay_out_sketch"] = _lay_out_sketch
     page = environment.get_template(template).render(values)
     with replacing(path) as draft:
-        draft.write_text(page, encoding="utf-8")
+        draft.write_text(page, encoding="utf-8", errors="backslashreplace")
 
 
 def _lay_out_sketch(

@@ -15,7 +15,7 @@ from netspace.stats.significance import Advance, batch_sizes, shuffles
 _VOTERS = 5
 _KEPT = 60
 """Enough neighbours that the voters are still among them when a fold is taken away."""
-_FOLDS = 10
+_FOLDS, _SPLITS = 10, 5
 _Z = float(scipy.stats.norm.isf(0.025))
 
 
@@ -123,6 +123,9 @@ class Prediction:
 
     def accuracy_of_picking(self, nearests: list[Ints], rng: np.random.Generator) -> float:
         """The accuracy when each fold is scored under the distance that wins without it."""
+        return float(np.mean([self._in_folds(nearests, rng) for _ in range(_SPLITS)]))
+
+    def _in_folds(self, nearests: list[Ints], rng: np.random.Generator) -> float:
         folds = (rng.permutation(self.subjects.max() + 1) % _FOLDS)[self.subjects]
         scores = np.array([self.scores(nearest) for nearest in nearests])
         picked = np.zeros(len(folds))
