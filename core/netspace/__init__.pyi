@@ -21,8 +21,8 @@ from .api.maps import check_map as check_map
 from .api.maps import map_networks as map_networks
 from .api.models import parse_parameters as parse_parameters
 from .api.models import sample as sample
-from .api.nearest import nearest as nearest
 from .api.null import against_null as against_null
+from .api.pairwise import nearest as nearest
 from .api.pairwise import pairwise as pairwise
 from .api.pairwise import suitable_distance as suitable_distance
 from .api.plugins import find_plugin as find_plugin
