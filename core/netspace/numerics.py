@@ -10,6 +10,8 @@ import numpy as np
 import scipy
 
 from netspace.common.arrays import CACHE_ENTRIES, Array, Floats, Ints, distinct, read_only
+from netspace.common.compiling import compiled, worth_compiling
+from netspace.common.errors import Undefined
 from netspace.common.outcomes import RESOLUTION, Estimate
 from netspace.graph.graph import Graph
 from netspace.plugins.options import Range
@@ -24,9 +26,11 @@ __all__ = [
     "Seed",
     "Sparse",
     "SpectrumEstimate",
+    "compiled",
     "component_stacks",
     "conjugate_gradients",
     "distinct",
+    "eliminate_nodes",
     "estimate_from_square",
     "extremes",
     "gauss_legendre",
@@ -41,26 +45,46 @@ __all__ = [
     "spectral_estimate",
     "strengths_of",
     "uniform_graph",
-]  # fmt: skip
+    "unsuitable_units",
+    "worth_compiling",
+]
 
 End = Literal["smallest", "largest"]
+"""The type of an option that chooses an end of a spectrum."""
+
 Sparse: TypeAlias = "scipy.sparse.csr_array[Any]"
+"""A matrix in compressed rows, such as `Graph.sparse`."""
 
 REPLICATES = 16
 """How many groups an approximation's random probes fall into. Their scatter gives its noise."""
 
 Probes = Annotated[int, Range(2 * REPLICATES, 4096)]
+"""The type of an option that counts random probes."""
+
 Seed = Annotated[int, Range(0)]
+"""The type of an option that seeds random probes."""
 
 _SOLVER_TOLERANCE = 1e-10
 _SOLVER_STEPS = 5_000
+_PANEL = 64
+"""The rows of a matrix that are worked on together."""
+_WEAKEST_LINK = 1e-280
+"""Below this, products of weights lose digits to underflow, and sums of inverses overflow."""
 
 
 def component_stacks(graph: Graph) -> Iterator[tuple[Ints, Floats]]:
-    """The components, stacked by size so that NumPy can decompose each stack in one call.
+    """Stack a graph's components by size, so that NumPy can decompose each stack in one call.
 
-    Yields the nodes, of shape (components, size), and new adjacency matrices, of shape
-    (components, size, size).
+    Parameters
+    ----------
+    graph : Graph
+
+    Yields
+    ------
+    nodes : array of int, shape (components, size)
+        The positions of each component's nodes.
+    adjacency : array of float, shape (components, size, size)
+        New adjacency matrices, which the caller may overwrite.
     """
     if graph.connected:
         yield np.arange(graph.n)[None], graph.dense()[None]
@@ -80,14 +104,42 @@ def component_stacks(graph: Graph) -> Iterator[tuple[Ints, Floats]]:
 
 
 def ranges(starts: Ints, counts: Ints) -> Ints:
-    """The runs `start, start + 1, …` of the given lengths, joined."""
+    """Join runs of consecutive integers.
+
+    Parameters
+    ----------
+    starts, counts : array of int
+        The first value and the length of each run.
+
+    Returns
+    -------
+    array of int
+
+    Examples
+    --------
+    >>> ranges(np.array([5, 0]), np.array([3, 2]))
+    array([5, 6, 7, 0, 1])
+    """
     ends = counts.cumsum()
     runs: Ints = np.arange(ends[-1] if len(ends) else 0) + (starts - ends + counts).repeat(counts)
     return runs
 
 
 def onion_layers(graph: Graph) -> Iterator[tuple[int, Ints]]:
-    """Peel an undirected graph from the outside in, yielding each layer's core number and nodes."""
+    """Peel a graph from the outside in, as the onion decomposition does.
+
+    Parameters
+    ----------
+    graph : Graph
+        Undirected.
+
+    Yields
+    ------
+    core : int
+        The layer's core number.
+    nodes : array of int
+        The positions of its nodes.
+    """
     left = graph.degrees.copy()
     peeled = np.zeros(graph.n, dtype=bool)
     remaining = np.arange(graph.n)
@@ -105,31 +157,146 @@ def onion_layers(graph: Graph) -> Iterator[tuple[int, Ints]]:
 
 
 def strengths_of(graph: Graph) -> Floats:
-    """The summed weights at each node of an undirected graph."""
+    """Sum the weights at each node.
+
+    Parameters
+    ----------
+    graph : Graph
+        Undirected.
+
+    Returns
+    -------
+    array of float, shape (nodes,)
+    """
     return np.asarray(graph.sparse.sum(axis=1))
 
 
+def unsuitable_units(effect: str) -> Undefined:
+    """Make the error for weights whose units alone keep a distance from telling graphs apart.
+
+    Parameters
+    ----------
+    effect : str
+        What the units do, as a clause.
+
+    Returns
+    -------
+    Undefined
+        For the caller to raise. It names the option that rescales weights.
+    """
+    return Undefined(f'in the units of these weights {effect}: use `weights="mean"`')
+
+
 def laplacians(adjacency: Floats) -> Floats:
-    """Turn an adjacency matrix, or a stack of them, into diag(k) - A, in place."""
+    """Turn adjacency matrices into Laplacians, diag(k) - A, in place.
+
+    Parameters
+    ----------
+    adjacency : array of float, shape (..., nodes, nodes)
+        One matrix or a stack of them.
+
+    Returns
+    -------
+    array of float
+        The same array.
+    """
     strengths = adjacency.sum(axis=-1)
     np.subtract(0, adjacency, out=adjacency)
     np.einsum("...ii->...i", adjacency)[...] = strengths
     return adjacency
 
 
+def eliminate_nodes(adjacency: Floats) -> tuple[Floats, Floats]:
+    """Factorise a connected graph's Laplacian accurately, however widely its weights range.
+
+    The Laplacian's diagonal rounds a weak link away. So each node in turn is replaced by edges
+    among its neighbours, and its strength is summed afresh. Nothing is subtracted, and every
+    entry keeps its digits (the method of Grassmann, Taksar and Heyman).
+
+    Parameters
+    ----------
+    adjacency : array of float, shape (n, n)
+        Symmetric and not negative. Its diagonal is ignored.
+
+    Returns
+    -------
+    strengths : array of float, shape (n - 1,)
+        Each node's strength when its turn comes.
+    shares : array of float, shape (n - 1, n)
+        The share of that strength that leads to each later node. With U = I - shares, the
+        Laplacian is Uᵀ·diag(strengths)·U.
+
+    Raises
+    ------
+    Undefined
+        If the graph is held together by weights below 1e-280.
+
+    Examples
+    --------
+    >>> eliminate_nodes(np.array([[0, 1, 0], [1, 0, 1e-30], [0, 1e-30, 0]]))[0]
+    array([1.e+00, 1.e-30])
+    """
+    n = len(adjacency)
+    strengths, shares = np.empty(n - 1), np.zeros((n - 1, n))
+    for start in range(0, n - 1, _PANEL):
+        panel = slice(start, min(start + _PANEL, n - 1))
+        inherited = (shares[:start, panel].T * strengths[:start]) @ shares[:start]
+        for node, row in enumerate(adjacency[panel] + inherited, start):
+            recent, later = slice(start, node), slice(node + 1, n)
+            links = row[later] + (shares[recent, node] * strengths[recent]) @ shares[recent, later]
+            strengths[node] = links.sum()
+            if strengths[node] < _WEAKEST_LINK:
+                raise Undefined(
+                    f"a graph is held together by weights below {_WEAKEST_LINK:g}: "
+                    "drop them with `threshold=`"
+                )
+            shares[node, later] = links / strengths[node]
+    return strengths, shares
+
+
 def positive_definite_inverse(matrix: Floats) -> Floats:
-    """The inverse by Cholesky's factors, in a third of the general time. Overwrites `matrix`."""
-    factor, fault = scipy.linalg.lapack.dpotrf(matrix.T, overwrite_a=True)
+    """Invert a matrix by Cholesky's factors, in a third of the general time.
+
+    Parameters
+    ----------
+    matrix : array of float, shape (n, n)
+        Symmetric and positive definite. It is overwritten.
+
+    Returns
+    -------
+    array of float, shape (n, n)
+
+    Raises
+    ------
+    numpy.linalg.LinAlgError
+        If it is not positive definite to working precision.
+    """
+    factor, fault = scipy.linalg.lapack.dpotrf(matrix.T, clean=False, overwrite_a=True)
     if fault:
         raise np.linalg.LinAlgError("the weights span too many orders of magnitude to invert")
-    triangle, _ = scipy.linalg.lapack.dpotri(factor, overwrite_c=True)
-    inverse: Floats = np.ascontiguousarray(triangle + triangle.T)
-    np.fill_diagonal(inverse, triangle.diagonal())
+    inverse: Floats = np.asarray(scipy.linalg.lapack.dpotri(factor, overwrite_c=True)[0].T, float)
+    # Only the lower triangle is filled. Mirroring it in panels needs no second matrix.
+    for start in range(0, len(inverse), _PANEL):
+        panel, below = slice(start, start + _PANEL), slice(start + _PANEL, None)
+        inverse[panel, below] = inverse[below, panel].T
+        corner = inverse[panel, panel]
+        np.copyto(corner, corner.T, where=~np.tri(len(corner), dtype=bool))
     return inverse
 
 
 def uniform_graph(rng: np.random.Generator, n: int, m: int) -> Graph:
-    """A graph of n nodes and m edges chosen uniformly, in time linear in both."""
+    """Draw a graph uniformly among those of its size, in time linear in that size.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+    n, m : int
+        The numbers of nodes and of edges.
+
+    Returns
+    -------
+    Graph
+    """
     ranks = np.sort(rng.choice(n * (n - 1) // 2, m, replace=False, shuffle=False))
     nodes = np.arange(n)
     firsts = nodes * (2 * n - nodes - 1) // 2  # the rank of each node's first pair i < j
@@ -138,7 +305,20 @@ def uniform_graph(rng: np.random.Generator, n: int, m: int) -> Graph:
 
 
 def extremes(ascending: Array, k: int | None, which: End) -> Array:
-    """The k smallest or largest of sorted values, or all of them if k is None."""
+    """Take the values at one end of a sorted array.
+
+    Parameters
+    ----------
+    ascending : array
+    k : int or None
+        How many to take, or None for all.
+    which : {"smallest", "largest"}
+
+    Returns
+    -------
+    array
+        Still ascending.
+    """
     if k is None:
         return ascending
     return ascending[:k] if which == "smallest" else ascending[-k:]
@@ -151,14 +331,40 @@ def _unit_rule() -> tuple[Floats, Floats]:
 
 
 def gauss_legendre(edges: Floats) -> tuple[Floats, Floats]:
-    """Nodes and weights of the 8-point rule on each panel between ascending edges."""
+    """Lay the 8-point Gauss-Legendre rule on each of a row of panels.
+
+    Parameters
+    ----------
+    edges : array of float, shape (panels + 1,)
+        Ascending.
+
+    Returns
+    -------
+    nodes, weights : array of float, shape (8 * panels,)
+        The integral of f is about ``f(nodes) @ weights``.
+    """
     nodes, weights = _unit_rule()
     widths = (edges[1:] - edges[:-1])[:, None]
     return (edges[:-1, None] + widths * nodes).ravel(), (widths * weights).ravel()
 
 
 def lorentzian_sum(at: Floats, centres: Floats, masses: Floats, half_width: float) -> Floats:
-    """Σ mass · γ / ((x - centre)² + γ²) at each x, for the half width γ and each row of masses."""
+    """Evaluate Σ mass · γ / ((x - centre)² + γ²).
+
+    Parameters
+    ----------
+    at : array of float, shape (points,)
+        The values of x.
+    centres : array of float, shape (peaks,)
+    masses : array of float, shape (..., peaks)
+        Each row gives a sum of its own.
+    half_width : float
+        γ.
+
+    Returns
+    -------
+    array of float, shape (..., points)
+    """
     total = np.zeros((*masses.shape[:-1], len(at)))
     step = max(total.size, CACHE_ENTRIES) // len(at)
     for start in range(0, len(centres), step):
@@ -170,16 +376,39 @@ def lorentzian_sum(at: Floats, centres: Floats, masses: Floats, half_width: floa
 
 
 def metric_named(name: str) -> Metric:
-    """A registered metric, for an approximation that wraps the one of its exact distance."""
+    """Find a registered metric, as an approximation does to wrap that of its exact distance.
+
+    Parameters
+    ----------
+    name : str
+
+    Returns
+    -------
+    Metric
+        It can be called like its function.
+    """
     metric: Metric = current_registry().find("metric", name)
     return metric
 
 
 def random_bytes(names: Array, purpose: str, seed: int, count: int) -> Array:
-    """A row of random bytes for each name, which is the same whatever other names there are.
+    """Draw random bytes for each name, which are the same whatever other names there are.
 
     Graphs that share nodes or edges thus share their probes, and much of their noise cancels.
-    Draws for different purposes are independent.
+
+    Parameters
+    ----------
+    names : array
+        Such as node labels. An integer draws the same as its text.
+    purpose : str
+        Draws for different purposes are independent.
+    seed : int
+    count : int
+        The bytes for each name.
+
+    Returns
+    -------
+    array of uint8, shape (names, count)
     """
     texts = (f"{purpose} {seed} {name}".encode(errors="replace") for name in names.tolist())
     rows = (hashlib.shake_128(text).digest(count) for text in texts)
@@ -187,31 +416,59 @@ def random_bytes(names: Array, purpose: str, seed: int, count: int) -> Array:
 
 
 def conjugate_gradients(matrix: Sparse, right: Floats) -> Floats:
-    """Solve a positive definite system for every column at once, which SciPy's solver cannot."""
+    """Solve a sparse system for every column at once, which SciPy's solver cannot.
+
+    Parameters
+    ----------
+    matrix : scipy.sparse.csr_array, shape (n, n)
+        Symmetric and positive definite.
+    right : array of float, shape (n, columns)
+
+    Returns
+    -------
+    array of float, shape (n, columns)
+        The solutions, with residuals of 1e-10 of the right sides.
+
+    Raises
+    ------
+    numpy.linalg.LinAlgError
+        If that takes over 5,000 steps.
+    """
     scales = 1 / matrix.diagonal()[:, None]
     solution, residual, direction = np.zeros(right.shape), right.copy(), right * scales
     sizes = np.einsum("ij,ij->j", residual, direction)
     goals = sizes * _SOLVER_TOLERANCE**2
     for _ in range(_SOLVER_STEPS):
-        active = ~(sizes <= goals)
-        if not active.any():
+        solved = sizes <= goals
+        if solved.all():
             return solution
         image = np.asarray(matrix @ direction)
-        steps = np.where(active, sizes, 0) / (np.einsum("ij,ij->j", direction, image) + ~active)
+        curvatures = np.einsum("ij,ij->j", direction, image)
+        steps = np.divide(sizes, curvatures, out=np.zeros_like(sizes), where=~solved)
         residual -= np.multiply(image, steps, out=image)
         solution += np.multiply(direction, steps, out=image)
         scaled = np.multiply(residual, scales, out=image)
         sizes, before = np.einsum("ij,ij->j", residual, scaled), sizes
-        direction *= np.where(active, sizes, 0) / (before + ~active)
+        direction *= np.divide(sizes, before, out=np.zeros_like(sizes), where=~solved)
         direction += scaled
     raise np.linalg.LinAlgError(f"a sparse solve did not converge in {_SOLVER_STEPS:,} steps")
 
 
 def estimate_from_square(square: float, error: float) -> Estimate:
-    """A distance from an estimate of its square and that estimate's standard error.
+    """Turn an estimate of a squared distance into one of the distance.
 
-    It is resolved exactly when the square is. The noise spans the interval below the value, which
-    the root makes the wider side.
+    Parameters
+    ----------
+    square : float
+        It counts as 0 if it is negative.
+    error : float
+        Its standard error.
+
+    Returns
+    -------
+    Estimate
+        It is resolved exactly when the square is. Its noise spans the interval below the value,
+        which the root makes the wider side.
     """
     value, margin = math.sqrt(max(square, 0)), RESOLUTION * error
     if square <= margin:
@@ -220,10 +477,23 @@ def estimate_from_square(square: float, error: float) -> Estimate:
 
 
 def jackknife(whole: float, left_out: Floats, bias: float = 0) -> Estimate:
-    """A distance from its square by all probes, and by all but each group of them in turn.
+    """Estimate a distance and its noise by leaving out each group of probes in turn.
 
     Noise in two descriptors only ever adds to their squared distance, and adds more with fewer
-    probes. That shows how much to take off. `bias` is a further error in the square.
+    probes. That shows how much to take off.
+
+    Parameters
+    ----------
+    whole : float
+        The squared distance by all probes.
+    left_out : array of float, shape (groups,)
+        The squared distance by all but each group.
+    bias : float, default 0
+        A further error in the square, which adds to the noise.
+
+    Returns
+    -------
+    Estimate
     """
     others = len(left_out) - 1
     square = whole - others * float((left_out - whole).mean())
@@ -231,25 +501,46 @@ def jackknife(whole: float, left_out: Floats, bias: float = 0) -> Estimate:
 
 
 class SpectrumEstimate(Protocol):
-    """The descriptors `laplacian-estimate` and `normalized-laplacian-estimate`."""
+    """The value of the descriptors `laplacian-estimate` and `normalized-laplacian-estimate`."""
 
     @property
     def top(self) -> float:
         """A bound on the eigenvalues that are estimated, or 0 if all are known."""
 
     def quadrature(self, degree: int) -> tuple[Floats, Floats]:
-        """Ascending points, the first at 0, and rows of masses that stand in for the spectrum.
+        """Give points and masses that sum a smooth function as the eigenvalues do.
 
-        They sum a function as the eigenvalues do, if on [0, top] it is close to a polynomial of
-        this degree. Masses may be negative. Treat each row alike, and give the distances between
-        two graphs' rows to `spectral_estimate`.
+        Parameters
+        ----------
+        degree : int
+            On [0, top], the function must be close to a polynomial of this degree.
+
+        Returns
+        -------
+        points : array of float, shape (points,)
+            Ascending, with the first at 0.
+        masses : array of float, shape (2 + REPLICATES, points)
+            They may be negative. Treat each row alike, and give the distances between two
+            graphs' rows to `spectral_estimate`.
         """
 
 
 def spectral_estimate(distances: Floats, floor: float = 0) -> Estimate:
-    """One distance from those by all probes, by a lower degree, and by all but each group.
+    """Make one estimate of the distances between the rows of two estimated spectra.
 
-    `floor` is an error in the square that those do not show, unless both spectra are exact.
+    Parameters
+    ----------
+    distances : array of float, shape (2 + REPLICATES,)
+        By all probes, by a lower degree, and by all but each group of probes.
+    floor : float, default 0
+        An error in the square that those do not show. It is left out if both spectra are exact.
+
+    Returns
+    -------
+    Estimate
     """
-    squares, probed = distances**2, bool(np.ptp(distances) > 1e-12)
-    return jackknife(squares[0], squares[2:], bias=abs(squares[1] - squares[0]) + floor * probed)
+    squares = distances**2
+    bias = abs(squares[1] - squares[0])
+    if np.ptp(distances) > 1e-12:  # the rows of exact spectra are all alike
+        bias += floor
+    return jackknife(squares[0], squares[2:], bias)

@@ -6,6 +6,7 @@ potentials then has their resistance as its mean.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
@@ -28,6 +29,8 @@ Solver = Callable[[ns.Floats], ns.Floats]
 _NARROW = 500
 """A band this wide is cheap to factorise, and so is one of a few times √n, as in planar graphs."""
 _PAIRS_AT_ONCE = 4096
+_WEAKEST_LINK = 1e-9
+"""As a share of the largest strength. Across a weaker one, potentials outgrow single precision."""
 
 
 class Projection(NamedTuple):
@@ -35,30 +38,47 @@ class Projection(NamedTuple):
 
     potentials: ns.Array
     components: ns.Ints
+    unit: float
+    """The resistance that a squared distance of 1 stands for. Single precision has little range."""
 
     @classmethod
     def of(cls, graph: ns.Graph, probes: int, seed: int) -> Projection:
+        if graph.weighted:
+            _check_links(graph)
         # One node of each component stays at potential 0, which makes L invertible on the rest.
         by_degree = np.argsort(-graph.degrees, kind="stable")
         grounded = by_degree[np.unique(graph.components[by_degree], return_index=True)[1]]
         free = np.delete(np.arange(graph.n), grounded)
-        width = -(-probes // REPLICATES)
+        width = math.ceil(probes / REPLICATES)
         potentials = np.zeros((graph.n, REPLICATES, width), np.float32)
+        unit = 1 / float(graph.edge_weights.max()) if graph.weighted else 1.0
         if len(free):
             laplacian = (scipy.sparse.diags_array(strengths_of(graph)) - graph.sparse).tocsr()
             solve = _solver(laplacian[free][:, free])
             for group, currents in enumerate(_currents(graph, width, seed)):
-                potentials[free, group] = solve(currents[free])
-        return cls(potentials, graph.components)
+                potentials[free, group] = solve(currents[free]) / math.sqrt(unit)
+        return cls(potentials, graph.components, unit)
 
     def resistances(self, first: ns.Ints, second: ns.Ints) -> ns.Floats:
         """A row for each pair: its resistance by all probes, and by all but each group in turn."""
         gaps = self.potentials[first] - self.potentials[second]
-        by_group = np.einsum("ijk,ijk->ij", gaps, gaps).astype(float) / gaps.shape[2]
+        by_group = np.einsum("ijk,ijk->ij", gaps, gaps).astype(float) * self.unit / gaps.shape[2]
         total = by_group.sum(axis=1, keepdims=True)
         found = np.hstack([total / REPLICATES, (total - by_group) / (REPLICATES - 1)])
         found[self.components[first] != self.components[second]] = np.inf
         return found
+
+
+def _check_links(graph: ns.Graph) -> None:
+    strong = graph.edge_weights >= _WEAKEST_LINK * strengths_of(graph).max()
+    if strong.all():
+        return
+    sources, targets = graph.ends
+    if graph.with_edges(sources[strong], targets[strong]).components.max() > graph.components.max():
+        raise ns.Undefined(
+            "a graph is held together by weights too small for the approximation: "
+            "use the exact distance, or drop them with `threshold=`"
+        )
 
 
 def _currents(graph: ns.Graph, width: int, seed: int) -> Iterator[ns.Floats]:
@@ -66,9 +86,9 @@ def _currents(graph: ns.Graph, width: int, seed: int) -> Iterator[ns.Floats]:
     sizes, edges = np.sqrt(graph.edge_weights), np.tile(np.arange(graph.m), 2)
     entries = np.concatenate([sizes, -sizes]), (np.concatenate(graph.ends), edges)
     incidence = scipy.sparse.csr_array(entries, shape=(graph.n, graph.m))
-    drawn = random_bytes(graph.codes, "currents", seed, REPLICATES * -(-width // 8))
-    for its in np.split(drawn, REPLICATES, axis=1):
-        yield incidence @ np.where(np.unpackbits(its, axis=1, count=width), 1.0, -1.0)
+    drawn = random_bytes(graph.codes, "currents", seed, REPLICATES * math.ceil(width / 8))
+    for group in np.split(drawn, REPLICATES, axis=1):
+        yield incidence @ np.where(np.unpackbits(group, axis=1, count=width), 1.0, -1.0)
 
 
 def _solver(matrix: Sparse) -> Solver:
@@ -109,12 +129,13 @@ def estimate(
     """
     parts = _joint_components(a.components, b.components)
     partners = np.bincount(parts)[parts] - 1
-    batches = np.array_split(np.arange(len(parts)), -(-len(parts) // _PAIRS_AT_ONCE))
+    batches = np.array_split(np.arange(len(parts)), math.ceil(len(parts) / _PAIRS_AT_ONCE))
     squares = np.zeros((REPLICATES, 1 + REPLICATES))
-    for its_squares, successors in zip(squares, _rings(parts, seed), strict=True):
+    for ring_squares, successors in zip(squares, _rings(parts, seed), strict=True):
         for nodes in batches:
-            first, second = (rescale(it.resistances(nodes, successors[nodes])) for it in (a, b))
-            its_squares += partners[nodes] @ (first - second) ** 2
+            first = rescale(a.resistances(nodes, successors[nodes]))
+            second = rescale(b.resistances(nodes, successors[nodes]))
+            ring_squares += partners[nodes] @ (first - second) ** 2
     # A ring is left out with each group of probes, so that the noise covers both.
     left_out = (squares[:, 1:].sum(axis=0) - squares[:, 1:].diagonal()) / (REPLICATES - 1)
     return jackknife(squares[:, 0].mean(), left_out)

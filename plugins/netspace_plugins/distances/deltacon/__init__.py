@@ -1,7 +1,8 @@
 """DeltaCon: ‖√S - √S′‖ entrywise, for the affinities S = (I + ε²·diag(k) - εA)⁻¹.
 
 ε = 1/(1 + the largest degree) of each graph, so one hub shrinks every affinity, and a change in
-that hub's degree moves them all.
+that hub's degree moves them all. It is undefined when weights are so large that S is all but
+singular, which takes a strength of over a million.
 
 >>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "deltacon"), 4)
 0.8158
@@ -9,14 +10,27 @@ that hub's degree moves them all.
 Source: Koutra et al., ACM TKDD 10 (2016); Hartle et al. (2020), SI B18.
 """
 
+from contextlib import suppress
 from typing import Annotated, Any
 
 import numpy as np
 import scipy
 
 import netspace as ns
-from netspace.numerics import Probes, Seed, positive_definite_inverse, strengths_of
+from netspace.numerics import (
+    Probes,
+    Seed,
+    Sparse,
+    conjugate_gradients,
+    positive_definite_inverse,
+    strengths_of,
+    unsuitable_units,
+)
 from netspace_plugins.distances.deltacon import grouping
+
+_LARGEST_TOTAL = 1e6
+"""Of a node's affinities. Beyond it, the rounding of the largest hides changes in the rest."""
+_SINGULAR = "the affinities grow without bound"
 
 
 def _coefficients(strengths: ns.Floats) -> tuple[ns.Floats, float]:
@@ -25,14 +39,23 @@ def _coefficients(strengths: ns.Floats) -> tuple[ns.Floats, float]:
     return 1 + epsilon**2 * strengths, -epsilon
 
 
-@ns.descriptor("affinities", kind="matrix")
+@ns.descriptor("affinities", kind="matrix", version=2)
 def affinities(graph: ns.Graph) -> ns.Floats:
     """DeltaCon's belief-propagation affinities, (I + ε²·diag(k) - εA)⁻¹ with ε = 1/(1 + max k)."""
     matrix = graph.dense()
     diagonal, multiple = _coefficients(matrix.sum(axis=1))
     matrix *= multiple
     np.fill_diagonal(matrix, diagonal)
-    return positive_definite_inverse(matrix)
+    with suppress(np.linalg.LinAlgError):
+        inverse = positive_definite_inverse(matrix)
+        if _bounded(inverse.sum(axis=1)):
+            return inverse
+    raise unsuitable_units(_SINGULAR)
+
+
+def _bounded(totals: ns.Floats) -> bool:
+    """Whether the sums of S's rows can be trusted. Rounding may even make them negative."""
+    return bool(totals.min() > 0 and totals.max() < _LARGEST_TOTAL)
 
 
 @ns.metric("matusita", kinds=["vector", "sequence", "matrix", "histogram"], broadcasts=True)
@@ -45,14 +68,25 @@ def matusita(a: ns.Array, b: ns.Array) -> Any:
     return np.sqrt(np.einsum("...i,...i", gap, gap))
 
 
-@ns.descriptor("grouped-affinities", kind="grouped-affinities")
+@ns.descriptor("grouped-affinities", kind="grouped-affinities", version=2)
 def grouped_affinities(
     graph: ns.Graph, *, groups: Annotated[int, ns.Range(1, 4096)] = 32, seed: Seed = 0
 ) -> grouping.Grouped:
     """Each node's affinity to random groups of nodes, which are drawn from their labels."""
-    diagonal, multiple = _coefficients(strengths_of(graph))
+    strengths = strengths_of(graph)
+    diagonal, multiple = _coefficients(strengths)
     system = (scipy.sparse.diags_array(diagonal) + multiple * graph.sparse).tocsr()
+    if strengths.max() > _LARGEST_TOTAL:  # which bounds the totals
+        with np.errstate(all="ignore"):
+            _check_bounded(system)
     return grouping.Grouped.of(system, graph.labels, groups, seed)
+
+
+def _check_bounded(system: Sparse) -> None:
+    with suppress(np.linalg.LinAlgError):
+        if _bounded(conjugate_gradients(system, np.ones((system.shape[0], 1)))):
+            return
+    raise unsuitable_units(_SINGULAR)
 
 
 @ns.metric("estimated-matusita", kinds=["grouped-affinities"])

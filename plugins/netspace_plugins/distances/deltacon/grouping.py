@@ -6,6 +6,7 @@ A sample of whole rows, drawn mostly near the edges that differ, measures by how
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -25,12 +26,12 @@ class Grouped(NamedTuple):
     @classmethod
     def of(cls, system: Sparse, labels: ns.Array, count: int, seed: int) -> Grouped:
         groups = random_bytes(labels, "groups", seed, 4).view("<u4")[:, 0].astype(np.int64) % count
-        blocks = (_solve(system, groups[:, None] == its) for its in _batches(np.arange(count)))
+        blocks = (_solve(system, groups[:, None] == batch) for batch in _batches(np.arange(count)))
         return cls(system, np.hstack([np.sqrt(block) for block in blocks]))
 
 
 def _batches(values: ns.Ints) -> list[ns.Ints]:
-    return np.array_split(values, -(-len(values) // _COLUMNS_AT_ONCE))
+    return np.array_split(values, math.ceil(len(values) / _COLUMNS_AT_ONCE))
 
 
 def _solve(system: Sparse, right: ns.Array) -> ns.Floats:
@@ -47,7 +48,7 @@ def _squared_gaps(a: ns.Floats, b: ns.Floats) -> ns.Floats:
 def _whole_rows(a: Grouped, b: Grouped, nodes: ns.Ints) -> ns.Floats:
     """These nodes' shares of the exact squared distance. S is symmetric, so columns serve."""
     chosen = np.arange(a.system.shape[0])[:, None] == nodes
-    return _squared_gaps(*(np.sqrt(_solve(it.system, chosen)).T for it in (a, b)))
+    return _squared_gaps(np.sqrt(_solve(a.system, chosen)).T, np.sqrt(_solve(b.system, chosen)).T)
 
 
 def _nearness_to_changes(a: Grouped, b: Grouped) -> ns.Floats:
@@ -65,7 +66,7 @@ def estimate(a: Grouped, b: Grouped, rows: int, seed: int) -> ns.Estimate:
     chances /= chances.sum()
     draws = random_bytes(np.arange(rows), "rows", seed, 4).view("<u4")[:, 0] / 2**32
     nodes = chances.cumsum()[:-1].searchsorted(draws)
-    whole = np.concatenate([_whole_rows(a, b, its) for its in _batches(nodes)])
+    whole = np.concatenate([_whole_rows(a, b, batch) for batch in _batches(nodes)])
     shortfalls = (whole - shares[nodes]) / chances[nodes]
     error = shortfalls.std(ddof=1) / np.sqrt(rows)
     return estimate_from_square(shares.sum() + shortfalls.mean(), error)

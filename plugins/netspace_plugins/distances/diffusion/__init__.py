@@ -21,9 +21,13 @@ Eigensystem = tuple[ns.Floats, ns.Floats]
 _SCAN_STEP = 0.25
 """In log t. Every term of the norm changes smoothly on that scale."""
 _ZOOM = np.linspace(-1, 1, 17)
+_CANCELLED = 1e-11
+"""For each node. Below this, rounding in the expanded square would misplace the maximum."""
+_MOST_PEAKS = 8
+"""Rounding makes many on a plateau, as lies between the time scales of very unequal weights."""
 
 
-@ns.metric("diffusion-gap", kinds=["eigensystem"])
+@ns.metric("diffusion-gap", kinds=["eigensystem"], version=2)
 def diffusion_gap(a: Eigensystem, b: Eigensystem) -> float:
     """The largest Frobenius distance between two heat kernels."""
     (values, vectors), (other_values, other_vectors) = a, b
@@ -33,38 +37,45 @@ def diffusion_gap(a: Eigensystem, b: Eigensystem) -> float:
         return 0.0
     overlaps = np.square(vectors.T @ other_vectors)
 
-    def heat(rates: ns.Floats, log_times: ns.Floats) -> ns.Floats:
-        return np.exp(np.maximum(-np.exp(log_times)[:, None] * rates, -200))  # underflow is slow
+    def expanded_squares(log_times: ns.Floats) -> ns.Floats:
+        x, y = _heat(values, log_times), _heat(other_values, log_times)
+        squares: ns.Floats = np.vecdot(x, x) + np.vecdot(y, y) - 2 * np.vecdot(x @ overlaps, y)
+        return squares
 
-    def squared_norms(log_times: ns.Floats) -> ns.Floats:
-        x, y = heat(values, log_times), heat(other_values, log_times)
-        norms: ns.Floats = np.vecdot(x, x) + np.vecdot(y, y) - 2 * np.vecdot(x @ overlaps, y)
-        return norms
-
-    def exact_norm(log_time: float) -> float:
-        """From the unexpanded sum, which does not cancel."""
-        at = np.array([log_time])
-        gaps = heat(values, at).T - heat(other_values, at)
-        return math.sqrt(np.vdot(overlaps, np.square(gaps, out=gaps)))
+    def exact_squares(log_times: ns.Floats) -> ns.Floats:
+        """Many times slower, but nothing cancels."""
+        kernels = zip(_heat(values, log_times), _heat(other_values, log_times), strict=True)
+        return np.array([np.vdot(overlaps, np.square(x[:, None] - y)) for x, y in kernels])
 
     rates = np.concatenate([values, other_values])
     end = -math.log(rates[rates > 0].min())
     start = math.log(0.05 / rates.max())
     scan = end - _SCAN_STEP * np.arange(math.ceil((end - start) / _SCAN_STEP), -1, -1)
-    best = 0.0
-    for peak in scan[_peaks(squared_norms(scan))]:
+    squares, curve = expanded_squares, expanded_squares(scan)
+    if curve.max() < _CANCELLED * len(values):
+        squares, curve = exact_squares, exact_squares(scan)
+    peaks = []
+    for peak in scan[_peaks(curve)]:
         for width in _SCAN_STEP / 8.0 ** np.arange(4):
             nearby = np.minimum(peak + width * _ZOOM, end)
-            peak = nearby[squared_norms(nearby).argmax()]
-        best = max(best, exact_norm(peak))
-    return best
+            peak = nearby[squares(nearby).argmax()]
+        peaks.append(peak)
+    return math.sqrt(exact_squares(np.array(peaks)).max())
+
+
+def _heat(rates: ns.Floats, log_times: ns.Floats) -> ns.Floats:
+    """exp(-t·rate), with a row for each time."""
+    with np.errstate(over="ignore"):
+        exponents = np.outer(-np.exp(log_times), rates)
+    return np.exp(np.maximum(exponents, -200))  # underflow is slow
 
 
 def _peaks(curve: ns.Floats) -> ns.Ints:
     """The local maxima that refining could make the highest."""
     padded = np.concatenate([[-np.inf], curve, [-np.inf]])
     high = curve >= curve.max() - 0.05 * abs(curve.max())
-    return np.flatnonzero(high & (curve > padded[:-2]) & (curve >= padded[2:]))
+    peaks = np.flatnonzero(high & (curve > padded[:-2]) & (curve >= padded[2:]))
+    return peaks[np.argsort(curve[peaks])[-_MOST_PEAKS:]]
 
 
 @ns.hookimpl

@@ -36,7 +36,9 @@ def canonical_eigenvectors(
     cuts = [0, *(np.flatnonzero(np.diff(values) >= gap * values[-1]) + 1), graph.n]
     spaces = [slice(start, stop) for start, stop in pairwise(cuts) if stop - start > 1]
     vectors = columns.T.copy()
-    marks = np.sqrt(_canonical_ranks(graph) + np.pi) if spaces else 0
+    if not spaces:
+        return vectors
+    marks = np.sqrt(_canonical_ranks(graph) + np.pi)
     for space in spaces:
         basis = vectors[space]
         vectors[space] = np.linalg.eigh(basis * marks @ basis.T)[1].T @ basis
@@ -45,6 +47,8 @@ def canonical_eigenvectors(
 
 def _canonical_ranks(graph: ns.Graph) -> ns.Ints:
     """Each node's place, from 1, in the canonical order."""
+    if graph.complete:  # every order is canonical, which igraph is slow to find out
+        return np.arange(1, graph.n + 1)
     labelled = graph.to_igraph()
     labelled.vs["node"] = range(graph.n)
     # The permutation's direction differs between igraph versions, so igraph must apply it.

@@ -3,7 +3,8 @@
 The frequencies are ω = √λ for L's eigenvalues, less one zero, and each is a Lorentzian of half
 width `width`. With `calibrated`, the width is instead the one that puts the empty and the complete
 graph of that size 1 apart. `k` keeps only the k frequencies at the end that `which` names. It is 0
-between cospectral graphs, and depends strongly on the units of any weights.
+between cospectral graphs, and depends strongly on the units of any weights. It is undefined when
+those alone merge all the peaks, or part them too far to overlap.
 
 >>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "ipsen-mikhailov"), 4)
 1.1111
@@ -28,6 +29,7 @@ from netspace.numerics import (
     lorentzian_sum,
     spectral_estimate,
 )
+from netspace_plugins.distances.ipsen_mikhailov import units
 
 Width = Annotated[float, ns.Range(1e-6)]
 
@@ -45,9 +47,10 @@ class Lorentzians(NamedTuple):
         return cls(centres, masses / integrals[..., None], width)
 
 
-@ns.descriptor("vibrations", kind="lorentzians", needs=["laplacian-spectrum"])
+@ns.descriptor("vibrations", kind="lorentzians", needs=["laplacian-spectrum", "graph"])
 def vibrations(
     spectrum: ns.Floats,
+    graph: ns.Graph,
     *,
     width: Width = 0.08,
     calibrated: bool = False,
@@ -57,6 +60,8 @@ def vibrations(
     """A Lorentzian at the root of each Laplacian eigenvalue but the first."""
     frequencies = np.sqrt(extremes(spectrum[1:], k, which))
     width = calibrated_width(len(spectrum)) if calibrated else width
+    units.check_not_merged(graph, width)
+    units.check_not_scattered(graph, spectrum, width)
     return Lorentzians.of(frequencies, np.ones(len(frequencies)), width)
 
 
@@ -70,13 +75,17 @@ def lorentzian_l2(a: Lorentzians, b: Lorentzians) -> Any:
 
 
 @ns.descriptor(
-    "vibrations-estimate", kind="lorentzians-estimate", needs=["laplacian-estimate", "graph"]
+    "vibrations-estimate",
+    kind="lorentzians-estimate",
+    needs=["laplacian-estimate", "graph"],
+    version=2,
 )
 def vibrations_estimate(
     spectrum: SpectrumEstimate, graph: ns.Graph, *, width: Width = 0.08, calibrated: bool = False
 ) -> Lorentzians:
     """`vibrations` from an estimated spectrum, with a row for each of its replicates."""
     width = calibrated_width(graph.n) if calibrated else width
+    units.check_not_merged(graph, width)
     # A peak's Chebyshev coefficients fall as exp(-2k·width/√top), but the root has a corner at 0,
     # which takes a certain degree however wide the peaks are.
     points, masses = spectrum.quadrature(100 + math.ceil(3 * math.sqrt(spectrum.top) / width))

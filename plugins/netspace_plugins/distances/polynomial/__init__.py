@@ -1,7 +1,8 @@
 """Polynomial dissimilarity: ‖P - P′‖/n², with P = Σ A^j/(n-1)^(alpha·(j-1)) for j = 1..order.
 
 It counts walks, the longer ones for less. On sparse graphs the first term rules, and it is close
-to FRO/n². It depends strongly on the units of any weights.
+to FRO/n². It depends strongly on the units of any weights, and is undefined when those
+make its powers overflow.
 
 >>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "polynomial"), 4)
 0.1973
@@ -11,7 +12,10 @@ Source: Donnat and Holmes, Ann. Appl. Stat. 12, 971 (2018); Hartle et al. (2020)
 
 from typing import Annotated
 
+import numpy as np
+
 import netspace as ns
+from netspace.numerics import unsuitable_units
 
 _SPARSE_DENSITY = 0.025
 """Below this, a sparse product with a dense matrix beats a dense one."""
@@ -22,7 +26,15 @@ def polynomial(
     graph: ns.Graph, *, order: Annotated[int, ns.Range(1, 100)] = 5, alpha: ns.NonNegative = 1
 ) -> ns.Floats:
     """Σ A^j/(n-1)^(alpha·(j-1)) for j = 1..order, divided by n²."""
-    damping = float(graph.n - 1) ** -alpha
+    with np.errstate(over="ignore", invalid="ignore"):
+        total = _damped_sum(graph, order, float(graph.n - 1) ** -alpha)
+        # The metric squares differences of entries.
+        if graph.weighted and not np.isfinite(4 * np.einsum("ij,ij", total, total)):
+            raise unsuitable_units("the powers of A overflow")
+    return total
+
+
+def _damped_sum(graph: ns.Graph, order: int, damping: float) -> ns.Floats:
     step = graph.dense()
     step *= damping
     if graph.n > 100 and 2 * graph.m < _SPARSE_DENSITY * graph.n**2:

@@ -1,6 +1,7 @@
 """Renormalised resistance: REP on R/(R+1), which is 1 between components.
 
-So disconnected graphs have a value. It can hardly tell a long path from none.
+So disconnected graphs have a value. It can hardly tell a long path from none. It is undefined when
+weights are so small that no strength reaches 0.001, since every ratio is then nearly 1.
 
 >>> round(ns.distance(nx.path_graph(2), nx.empty_graph(2), "renormalized-resistance"), 4)
 0.7071
@@ -23,7 +24,7 @@ def netspace_distances() -> list[ns.Distance]:
             weights=True,
             approximation=ns.Distance(
                 "renormalized-resistance",
-                descriptor="projected-resistances",
+                descriptor="renormalizable-projection",
                 metric="estimated-renormalized-resistance",
                 aligned=True,
                 weights=True,

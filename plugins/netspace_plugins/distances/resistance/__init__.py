@@ -1,7 +1,8 @@
 """Resistance perturbation: the entrywise p-norm of the difference in effective resistances.
 
-It is undefined if either graph is disconnected, for which see RRP. In dense graphs a resistance
-reflects little but the degrees of its two ends. It scales inversely with any weights.
+It is undefined if either graph is disconnected, or so weakly joined that a resistance is 1e9 times
+the inverse of the median strength. For those see RRP. In dense graphs a resistance reflects little
+but the degrees of its two ends. It scales inversely with any weights.
 
 >>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "resistance"), 4)
 3.7417
@@ -19,7 +20,7 @@ def netspace_distances() -> list[ns.Distance]:
             "resistance",
             label="REP",
             paper=11,
-            descriptor="resistances",
+            descriptor="comparable-resistances",
             metric="minkowski",
             aligned=True,
             weights=True,
