@@ -3,6 +3,8 @@
 Zero eigenvalues and small components are exact. Random probes measure the rest.
 """
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,7 +25,6 @@ from netspace.numerics import (
 from netspace_plugins.descriptors.spectral_estimates import chebyshev
 
 _SMALL_COMPONENT = 32
-_PROBES_AT_ONCE = 64
 _MAX_DEGREE = 20_000
 _STRAY_MASS = 5e-7
 """What single precision leaves where there are no eigenvalues. A divergence counts it in full."""
@@ -58,7 +59,8 @@ class _Spectrum:
         if degree > _MAX_DEGREE:
             raise ns.TooLarge(
                 f"this resolution needs a polynomial of degree {degree:,}, and the limit is "
-                f"{_MAX_DEGREE:,}: smooth the spectrum more, or scale down any weights"
+                f"{_MAX_DEGREE:,}: smooth the spectrum more, or scale down any weights "
+                'with `weights="mean"`'
             )
         nodes, shares = chebyshev.quadrature(self._traces(degree))
         points = np.concatenate([points, (nodes + 1) * self.top / 2])
@@ -73,18 +75,21 @@ class _Spectrum:
         scaling = scipy.sparse.diags_array(scales * (2 / self.top) ** 0.5)
         diagonal = (np.ones(graph.n) if self.normalized else strengths) * (2 / self.top) - 1
         matrix = (scipy.sparse.diags_array(diagonal) - scaling @ graph.sparse @ scaling).tocsr()
-        kernel, slabs = _kernel(graph, 1 / scales), chebyshev.slabs_of(matrix)
-        found = [
-            chebyshev.moments(slabs, _signs_outside(kernel, bits), degree) for bits in self._bits()
-        ]
+        kernel = _kernel(graph, 1 / scales)
+        found = chebyshev.moments(matrix, self._signs_outside(kernel), self.probes, degree)
         known = chebyshev.first_traces(matrix)
         of_zeros = kernel.shape[0] * (-1) ** np.arange(len(known))
-        return chebyshev.traces(np.hstack(found), known - of_zeros)
+        return chebyshev.traces(found, known - of_zeros)
 
-    def _bits(self) -> list[ns.Array]:
-        drawn = random_bytes(self.large.labels, "signs", self.seed, -(-self.probes // 8))
-        bits = np.unpackbits(drawn, axis=1, count=self.probes)
-        return np.array_split(bits, -(-self.probes // _PROBES_AT_ONCE), axis=1)
+    def _signs_outside(self, kernel: Sparse) -> Iterator[ns.Array]:
+        """Blocks of random signs, less their parts along the kernel's rows."""
+        blocks = math.ceil(self.probes / chebyshev.PROBES_AT_ONCE)
+        count = blocks * chebyshev.PROBES_AT_ONCE // 8
+        for drawn in np.hsplit(random_bytes(self.large.labels, "signs", self.seed, count), blocks):
+            bits = np.unpackbits(drawn.ravel()).reshape(len(drawn), -1)
+            signs = 2 * bits.astype(np.float32) - 1
+            signs -= kernel.T @ (kernel @ signs)
+            yield signs
 
 
 def _kernel(graph: ns.Graph, entries: ns.Floats) -> Sparse:
@@ -92,12 +97,6 @@ def _kernel(graph: ns.Graph, entries: ns.Floats) -> Sparse:
     units = entries / np.sqrt(np.bincount(graph.components, entries**2))[graph.components]
     columns = units.astype(np.float32), graph.components, np.arange(graph.n + 1)
     return scipy.sparse.csc_array(columns).tocsr()
-
-
-def _signs_outside(kernel: Sparse, bits: ns.Array) -> ns.Array:
-    signs = np.where(bits, np.float32(1), np.float32(-1))
-    signs -= kernel.T @ (kernel @ signs)
-    return signs
 
 
 def _split(graph: ns.Graph, exact: str) -> tuple[ns.Floats, ns.Graph]:

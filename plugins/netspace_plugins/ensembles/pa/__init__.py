@@ -1,11 +1,14 @@
 """Nonlinear preferential attachment."""
 
-from heapq import heapify, heappop, heappush
-from typing import Annotated
+from heapq import heapify, heappop, heappush, heapreplace
+from typing import Annotated, Any
 
 import numpy as np
 
 import netspace as ns
+from netspace.numerics import compiled, worth_compiling
+
+_SECONDS_AN_EDGE = 1e-6
 
 
 def _check(n: int, m: int, alpha: float) -> None:
@@ -31,25 +34,41 @@ def pa(
 
     Source: Krapivsky, Redner and Leyvraz, Phys. Rev. Lett. 85, 4629 (2000).
     """
-    # Each node holds an exponential clock of rate degree^alpha. Clocks have no memory, so the
-    # next to ring is a draw with those odds, and only the clocks that rang need setting again.
-    waits = iter(rng.standard_exponential(n * (m + 1)).tolist())
-    mean_wait = [0.0, *(np.arange(1.0, n) ** -alpha).tolist()]
-    degrees = [m] * n
-    clocks = [(next(waits) * mean_wait[m], node) for node in range(m + 1)]
-    heapify(clocks)
-    targets = []
-    for new in range(m + 1, n):
-        rung = [heappop(clocks) for _ in range(m)]
-        now = rung[-1][0]
-        for _, node in rung:
-            targets.append(node)
-            degrees[node] += 1
-            heappush(clocks, (now + next(waits) * mean_wait[degrees[node]], node))
-        heappush(clocks, (now + next(waits) * mean_wait[m], new))
-    clique = np.triu_indices(m + 1, 1)
+    waits = rng.standard_exponential(n * (m + 1))
+    mean_waits = np.append(0, np.arange(1.0, n) ** -alpha)
+    if worth_compiling(n * m * _SECONDS_AN_EDGE):
+        targets = compiled(_attach)(n, m, waits, mean_waits)
+    else:
+        targets = _attach(n, m, waits.tolist(), mean_waits.tolist())
+    clique = np.tri(m + 1, k=-1).nonzero()
     sources = np.concatenate([clique[0], np.arange(m + 1, n).repeat(m)])
     return ns.Graph.from_edges(n, sources, np.concatenate([clique[1], targets]))
+
+
+def _attach(n: int, m: int, waits: Any, mean_waits: Any) -> ns.Ints:
+    """The targets of each new node in turn. It takes lists in Python, and arrays when compiled.
+
+    Each node holds an exponential clock of rate degree^alpha. Clocks have no memory, so the next
+    to ring is a draw with those odds, and only the clocks that rang need setting again.
+    """
+    degrees = [m] * n
+    clocks = [(waits[node] * mean_waits[m], node) for node in range(m + 1)]
+    heapify(clocks)
+    targets = []
+    drawn = m + 1
+    for new in range(m + 1, n):
+        for _ in range(m - 1):
+            targets.append(heappop(clocks)[1])
+        # The new node's clock takes the place of the last to ring. Its wait is drawn after theirs.
+        now, last = clocks[0]
+        heapreplace(clocks, (now + waits[drawn + m] * mean_waits[m], new))
+        targets.append(last)
+        for node in targets[-m:]:
+            degrees[node] += 1
+            heappush(clocks, (now + waits[drawn] * mean_waits[degrees[node]], node))
+            drawn += 1
+        drawn += 1
+    return np.array(targets, dtype=np.int64)
 
 
 @ns.hookimpl
