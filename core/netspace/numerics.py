@@ -10,6 +10,13 @@ import numpy as np
 import scipy
 
 from netspace.common.arrays import CACHE_ENTRIES, Array, Floats, Ints, distinct, read_only
+from netspace.common.blocks import (
+    Rows,
+    absolute_distances,
+    inner_products,
+    jensen_shannon,
+    squared_distances,
+)
 from netspace.common.compiling import compiled, worth_compiling
 from netspace.common.errors import Undefined
 from netspace.common.outcomes import RESOLUTION, Estimate
@@ -23,9 +30,11 @@ __all__ = [
     "REPLICATES",
     "End",
     "Probes",
+    "Rows",
     "Seed",
     "Sparse",
     "SpectrumEstimate",
+    "absolute_distances",
     "compiled",
     "component_stacks",
     "conjugate_gradients",
@@ -34,7 +43,9 @@ __all__ = [
     "estimate_from_square",
     "extremes",
     "gauss_legendre",
+    "inner_products",
     "jackknife",
+    "jensen_shannon",
     "laplacians",
     "lorentzian_sum",
     "metric_named",
@@ -43,6 +54,7 @@ __all__ = [
     "random_bytes",
     "ranges",
     "spectral_estimate",
+    "squared_distances",
     "strengths_of",
     "uniform_graph",
     "unsuitable_units",

@@ -19,10 +19,12 @@ import scipy
 import netspace as ns
 from netspace.numerics import (
     Probes,
+    Rows,
     Seed,
     Sparse,
     conjugate_gradients,
     positive_definite_inverse,
+    squared_distances,
     strengths_of,
     unsuitable_units,
 )
@@ -58,7 +60,16 @@ def _bounded(totals: ns.Floats) -> bool:
     return bool(totals.min() > 0 and totals.max() < _LARGEST_TOTAL)
 
 
-@ns.metric("matusita", kinds=["vector", "sequence", "matrix", "histogram"], broadcasts=True)
+def _matusita_block(a: Rows, b: Rows) -> Any:
+    return np.sqrt(squared_distances(np.sqrt(a), np.sqrt(b)))
+
+
+@ns.metric(
+    "matusita",
+    kinds=["vector", "sequence", "matrix", "histogram"],
+    broadcasts=True,
+    block=_matusita_block,
+)
 def matusita(a: ns.Array, b: ns.Array) -> Any:
     """The Euclidean distance between the entries' square roots."""
     if min(a.min(initial=0), b.min(initial=0)) < 0:
