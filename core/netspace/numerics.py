@@ -519,13 +519,16 @@ class SpectrumEstimate(Protocol):
     def top(self) -> float:
         """A bound on the eigenvalues that are estimated, or 0 if all are known."""
 
-    def quadrature(self, degree: int) -> tuple[Floats, Floats]:
+    def quadrature(self, degree: int, *, decaying: bool = False) -> tuple[Floats, Floats]:
         """Give points and masses that sum a smooth function as the eigenvalues do.
 
         Parameters
         ----------
         degree : int
             On [0, top], the function must be close to a polynomial of this degree.
+        decaying : bool, default False
+            Whether the function is exp(-tλ), or a mean of such. Probing then stops as soon as
+            its sum is known to single precision, and the result suits no other function.
 
         Returns
         -------

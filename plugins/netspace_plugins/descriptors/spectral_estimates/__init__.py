@@ -22,9 +22,10 @@ from netspace.numerics import (
     spectral_estimate,
     strengths_of,
 )
-from netspace_plugins.descriptors.spectral_estimates import chebyshev
+from netspace_plugins.descriptors.spectral_estimates import chebyshev, lanczos, products
 
 _SMALL_COMPONENT = 32
+_PROBES_AT_ONCE = 64
 _MAX_DEGREE = 20_000
 _STRAY_MASS = 5e-7
 """What single precision leaves where there are no eigenvalues. A divergence counts it in full."""
@@ -51,7 +52,7 @@ class _Spectrum:
         strengths = strengths_of(self.large)
         return float((strengths + np.asarray(self.large.sparse @ strengths) / strengths).max())
 
-    def quadrature(self, degree: int) -> tuple[ns.Floats, ns.Floats]:
+    def quadrature(self, degree: int, *, decaying: bool = False) -> tuple[ns.Floats, ns.Floats]:
         points, counts = np.unique(self.small, return_counts=True)
         masses = np.tile(counts.astype(float), (2 + REPLICATES, 1))
         if not self.large.n:
@@ -62,32 +63,34 @@ class _Spectrum:
                 f"{_MAX_DEGREE:,}: smooth the spectrum more, or scale down any weights "
                 'with `weights="mean"`'
             )
-        nodes, shares = chebyshev.quadrature(self._traces(degree))
+        nodes, shares = chebyshev.quadrature(self._traces(degree, decaying))
         points = np.concatenate([points, (nodes + 1) * self.top / 2])
         order = np.argsort(points)
         return points[order], np.hstack([masses, shares])[:, order]
 
-    def _traces(self, degree: int) -> ns.Floats:
+    def _traces(self, degree: int, decaying: bool) -> ns.Floats:
         """Of 2L/top - I, whose spectrum lies in [-1, 1], without L's zero eigenvalues."""
         graph = self.large
         strengths = strengths_of(graph)
         scales = strengths**-0.5 if self.normalized else np.ones(graph.n)
-        scaling = scipy.sparse.diags_array(scales * (2 / self.top) ** 0.5)
-        diagonal = (np.ones(graph.n) if self.normalized else strengths) * (2 / self.top) - 1
-        matrix = (scipy.sparse.diags_array(diagonal) - scaling @ graph.sparse @ scaling).tocsr()
-        kernel = _kernel(graph, 1 / scales)
-        found = chebyshev.moments(matrix, self._signs_outside(kernel), self.probes, degree)
+        matrix = graph.sparse.copy()
+        matrix.data *= (-2 / self.top) * scales.repeat(graph.degrees) * scales[matrix.indices]
+        if not self.normalized:  # whose diagonal is 0
+            matrix = (matrix + scipy.sparse.diags_array(strengths * (2 / self.top) - 1)).tocsr()
+        kernel, recurrence = _kernel(graph, 1 / scales), products.Recurrence(matrix)
+        moments = lanczos.moments if decaying else chebyshev.moments
+        found = [moments(recurrence, signs, degree) for signs in self._signs_outside(kernel)]
         known = chebyshev.first_traces(matrix)
         of_zeros = kernel.shape[0] * (-1) ** np.arange(len(known))
-        return chebyshev.traces(found, known - of_zeros)
+        return chebyshev.traces(np.hstack(found), known - of_zeros)
 
     def _signs_outside(self, kernel: Sparse) -> Iterator[ns.Array]:
         """Blocks of random signs, less their parts along the kernel's rows."""
-        blocks = math.ceil(self.probes / chebyshev.PROBES_AT_ONCE)
-        count = blocks * chebyshev.PROBES_AT_ONCE // 8
-        for drawn in np.hsplit(random_bytes(self.large.labels, "signs", self.seed, count), blocks):
-            bits = np.unpackbits(drawn.ravel()).reshape(len(drawn), -1)
-            signs = 2 * bits.astype(np.float32) - 1
+        drawn = random_bytes(self.large.labels, "signs", self.seed, math.ceil(self.probes / 8))
+        bits = np.unpackbits(drawn, axis=1, count=self.probes)
+        for block in np.array_split(bits, math.ceil(self.probes / _PROBES_AT_ONCE), axis=1):
+            signs = products.zeros(*block.shape)
+            np.subtract(2 * block, 1, out=signs, dtype=np.float32)
             signs -= kernel.T @ (kernel @ signs)
             yield signs
 

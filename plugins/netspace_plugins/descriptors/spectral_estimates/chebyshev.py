@@ -6,30 +6,15 @@ be averaged with control variates, and need no orthogonality, so single precisio
 
 from __future__ import annotations
 
-from typing import TypeAlias
-
 import numpy as np
 import scipy
 
 import netspace as ns
 from netspace.numerics import REPLICATES, Sparse
+from netspace_plugins.descriptors.spectral_estimates import products
 
-Slabs: TypeAlias = list[tuple[slice, Sparse]]
-
-_SLAB_ROWS = 2048
-"""Few enough to stay in the cache, and to be summed in single precision."""
 _MAX_FILL = 64
 """Entries of a matrix's square for each of its own, beyond which that is not worth forming."""
-
-
-def _runs(n: int) -> list[slice]:
-    return [slice(start, start + _SLAB_ROWS) for start in range(0, n, _SLAB_ROWS)]
-
-
-def slabs_of(matrix: Sparse) -> Slabs:
-    """Twice the matrix, as the recurrence needs it, in runs of rows."""
-    doubled = 2 * matrix.astype(np.float32)
-    return [(rows, doubled[rows]) for rows in _runs(matrix.shape[0])]
 
 
 def first_traces(matrix: Sparse) -> ns.Floats:
@@ -38,28 +23,20 @@ def first_traces(matrix: Sparse) -> ns.Floats:
     known = [n, first, 2 * second - n]
     if np.square(np.diff(matrix.indptr), dtype=float).sum() > _MAX_FILL * matrix.nnz:
         return np.array(known)
-    third = fourth = 0.0
-    for rows in _runs(n):
-        square = matrix[rows] @ matrix
-        third += square.multiply(matrix[rows]).data.sum()
-        fourth += float(square.data @ square.data)
+    third, fourth = products.cube_and_fourth_traces(matrix)
     return np.array([*known, 4 * third - 3 * first, 8 * fourth - 8 * second + n])
 
 
-def moments(slabs: Slabs, probes: ns.Array, degree: int) -> ns.Floats:
+def moments(recurrence: products.Recurrence, probes: ns.Array, degree: int) -> ns.Floats:
     """zᵀ·T_k·z, with a row for each k up to at least `degree` and a column for each probe z."""
     steps = degree // 2 + 1
-    current = probes.astype(np.float32)
-    previous = np.concatenate([slab @ current for _, slab in slabs]) / 2  # T₋₁ = T₁
-    products = np.zeros((steps, 2, probes.shape[1]))
-    for squares, crosses in products:
-        for rows, slab in slabs:
-            following = np.subtract(slab @ current, previous[rows], out=previous[rows])
-            squares += np.einsum("ij,ij->j", current[rows], current[rows])
-            crosses += np.einsum("ij,ij->j", current[rows], following)
+    current, previous = probes, products.zeros(*probes.shape)
+    sums = np.empty((steps, 2, probes.shape[1]))
+    for step in range(steps):
+        sums[step] = recurrence.advance(current, previous, 2 if step else 1, 1)
         previous, current = current, previous
     # T_2k = 2·T_k² - T₀ and T_2k+1 = 2·T_k·T_k+1 - T₁
-    found: ns.Floats = (2 * products - products[0]).reshape(2 * steps, -1)
+    found: ns.Floats = (2 * sums - sums[0]).reshape(2 * steps, -1)
     return found
 
 
@@ -68,7 +45,7 @@ def traces(found: ns.Floats, known: ns.Floats) -> ns.Floats:
     groups = np.arange(found.shape[1]) % REPLICATES
     whole = _controlled_mean(found, known)
     coarse = np.where(np.arange(len(whole)) < 0.8 * len(whole), whole, 0)
-    left_out = [_controlled_mean(found[:, groups != it], known) for it in range(REPLICATES)]
+    left_out = [_controlled_mean(found[:, groups != group], known) for group in range(REPLICATES)]
     return np.array([whole, coarse, *left_out])
 
 
