@@ -22,10 +22,10 @@ from netspace.numerics import (
     spectral_estimate,
     strengths_of,
 )
-from netspace_plugins.descriptors.spectral_estimates import chebyshev, lanczos, products
+from netspace_plugins.descriptors.spectral_estimates import chebyshev, lanczos
+from netspace_plugins.descriptors.spectral_estimates.products import products_with, zeros
 
 _SMALL_COMPONENT = 32
-_PROBES_AT_ONCE = 64
 _MAX_DEGREE = 20_000
 _STRAY_MASS = 5e-7
 """What single precision leaves where there are no eigenvalues. A divergence counts it in full."""
@@ -77,19 +77,20 @@ class _Spectrum:
         matrix.data *= (-2 / self.top) * scales.repeat(graph.degrees) * scales[matrix.indices]
         if not self.normalized:  # whose diagonal is 0
             matrix = (matrix + scipy.sparse.diags_array(strengths * (2 / self.top) - 1)).tocsr()
-        kernel, recurrence = _kernel(graph, 1 / scales), products.Recurrence(matrix)
+        kernel, products = _kernel(graph, 1 / scales), products_with(matrix)
         moments = lanczos.moments if decaying else chebyshev.moments
-        found = [moments(recurrence, signs, degree) for signs in self._signs_outside(kernel)]
-        known = chebyshev.first_traces(matrix)
+        blocks = self._signs_outside(kernel, products.probes_at_once)
+        found = [moments(products, signs, degree) for signs in blocks]
+        known = chebyshev.first_traces(products)
         of_zeros = kernel.shape[0] * (-1) ** np.arange(len(known))
         return chebyshev.traces(np.hstack(found), known - of_zeros)
 
-    def _signs_outside(self, kernel: Sparse) -> Iterator[ns.Array]:
+    def _signs_outside(self, kernel: Sparse, width: int) -> Iterator[ns.Array]:
         """Blocks of random signs, less their parts along the kernel's rows."""
         drawn = random_bytes(self.large.labels, "signs", self.seed, math.ceil(self.probes / 8))
         bits = np.unpackbits(drawn, axis=1, count=self.probes)
-        for block in np.array_split(bits, math.ceil(self.probes / _PROBES_AT_ONCE), axis=1):
-            signs = products.zeros(*block.shape)
+        for block in np.array_split(bits, math.ceil(self.probes / width), axis=1):
+            signs = zeros(*block.shape)
             np.subtract(2 * block, 1, out=signs, dtype=np.float32)
             signs -= kernel.T @ (kernel @ signs)
             yield signs
@@ -106,10 +107,19 @@ def _split(graph: ns.Graph, exact: str) -> tuple[ns.Floats, ns.Graph]:
     """The eigenvalues that need no estimate, and the graph of the large components."""
     sizes = np.bincount(graph.components)
     large = (sizes > _SMALL_COMPONENT)[graph.components]
-    small = graph.on_nodes(graph.labels[~large & (graph.degrees > 0)])
+    small = _part(graph, ~large & (graph.degrees > 0))
     spectrum = ns.describe(small, exact, max_nodes=small.n) if small.n else np.empty(0)
     known = np.concatenate([np.zeros(len(sizes)), spectrum[spectrum > 0]])
-    return known, graph if large.all() else graph.on_nodes(graph.labels[large])
+    return known, graph if large.all() else _part(graph, large)
+
+
+def _part(graph: ns.Graph, chosen: ns.Array) -> ns.Graph:
+    """The graph on some whole components. Its edges stay in order, so nothing needs sorting."""
+    sources, targets = graph.ends
+    places, kept = chosen.cumsum() - 1, chosen[sources]
+    codes = places[sources[kept]] * chosen.sum() + places[targets[kept]]
+    weights = None if graph.weights is None else graph.weights[kept]
+    return ns.Graph(graph.labels[chosen], codes, weights)
 
 
 @ns.descriptor("laplacian-estimate", kind="spectrum-estimate")

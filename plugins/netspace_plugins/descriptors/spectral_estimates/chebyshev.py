@@ -10,30 +10,32 @@ import numpy as np
 import scipy
 
 import netspace as ns
-from netspace.numerics import REPLICATES, Sparse
-from netspace_plugins.descriptors.spectral_estimates import products
+from netspace.numerics import REPLICATES
+from netspace_plugins.descriptors.spectral_estimates.products import Products, zeros
 
 _MAX_FILL = 64
 """Entries of a matrix's square for each of its own, beyond which that is not worth forming."""
 
 
-def first_traces(matrix: Sparse) -> ns.Floats:
+def first_traces(products: Products) -> ns.Floats:
     """The exact traces up to T₄, or only to T₂ where high degrees make the square dense."""
+    matrix = products.matrix
     n, first, second = matrix.shape[0], matrix.trace(), matrix.data @ matrix.data
     known = [n, first, 2 * second - n]
     if np.square(np.diff(matrix.indptr), dtype=float).sum() > _MAX_FILL * matrix.nnz:
         return np.array(known)
-    third, fourth = products.cube_and_fourth_traces(matrix)
+    third, fourth = products.higher_traces()
     return np.array([*known, 4 * third - 3 * first, 8 * fourth - 8 * second + n])
 
 
-def moments(recurrence: products.Recurrence, probes: ns.Array, degree: int) -> ns.Floats:
+def moments(products: Products, probes: ns.Array, degree: int) -> ns.Floats:
     """zᵀ·T_k·z, with a row for each k up to at least `degree` and a column for each probe z."""
     steps = degree // 2 + 1
-    current, previous = probes, products.zeros(*probes.shape)
+    current, previous = probes, zeros(*probes.shape)
     sums = np.empty((steps, 2, probes.shape[1]))
+    ones = np.ones(probes.shape[1])
     for step in range(steps):
-        sums[step] = recurrence.advance(current, previous, 2 if step else 1, 1)
+        sums[step] = products.advance(current, previous, 2 * ones if step else ones, ones)
         previous, current = current, previous
     # T_2k = 2·T_k² - T₀ and T_2k+1 = 2·T_k·T_k+1 - T₁
     found: ns.Floats = (2 * sums - sums[0]).reshape(2 * steps, -1)

@@ -8,7 +8,7 @@ divided difference, which is largest at λ = 0. Where few eigenvalues are near 0
 import numpy as np
 
 import netspace as ns
-from netspace_plugins.descriptors.spectral_estimates.products import Recurrence, slabs, zeros
+from netspace_plugins.descriptors.spectral_estimates.products import Products, zeros
 
 _TOLERANCE = float(np.finfo(np.float32).eps)
 """The products round by as much."""
@@ -16,30 +16,29 @@ _SHORTEST = 1e-10
 """A vector that shrinks to this has no direction left, and the rule is already exact."""
 
 
-def moments(recurrence: Recurrence, probes: ns.Array, degree: int) -> ns.Floats:
+def moments(products: Products, probes: ns.Array, degree: int) -> ns.Floats:
     """A stand-in for `chebyshev.moments` that gives the same sums of exp(-tλ). λ = 0 is at -1."""
-    masses, tridiagonals = _tridiagonals(recurrence, probes, degree // 2 + 1)
+    masses, tridiagonals = _tridiagonals(products, probes, degree // 2 + 1)
     nodes, vectors = np.linalg.eigh(tridiagonals)
     polynomials = np.polynomial.chebyshev.chebvander(nodes, degree // 2 * 2 + 1)
     found: ns.Floats = np.einsum("pnk,pn,p->kp", polynomials, np.square(vectors[:, 0]), masses)
     return found
 
 
-def _tridiagonals(
-    recurrence: Recurrence, current: ns.Array, steps: int
-) -> tuple[ns.Floats, ns.Floats]:
+def _tridiagonals(products: Products, current: ns.Array, steps: int) -> tuple[ns.Floats, ns.Floats]:
     """Each probe's squared length, and the lower half of its Lanczos matrix."""
     n, count = current.shape
     previous = zeros(n, count)
     tridiagonals = np.zeros((count, steps + 1, steps + 1))
-    masses = sum(np.square(current[rows]).sum(axis=0).astype(float) for rows in slabs(n))
+    masses = products.subtract(current, previous, np.zeros(count))
     # The vectors are left at these lengths, since scaling them would take another pass.
     lengths, previous_lengths = np.maximum(np.sqrt(masses), _SHORTEST), np.ones(count)
     beta, at_zero, previous_at_zero = np.zeros(count), np.ones(count), np.zeros(count)
     for step in range(steps):
-        _, crosses = recurrence.advance(current, previous, 1 / lengths, beta / previous_lengths)
+        _, crosses = products.advance(current, previous, 1 / lengths, beta / previous_lengths)
         alpha = crosses / lengths
-        next_beta = np.maximum(_subtract(previous, current, alpha / lengths), _SHORTEST)
+        squares = products.subtract(previous, current, alpha / lengths)
+        next_beta = np.maximum(np.sqrt(squares), _SHORTEST)
         tridiagonals[:, step, step], tridiagonals[:, step + 1, step] = alpha, next_beta
         next_at_zero = ((-1 - alpha) * at_zero - beta * previous_at_zero) / next_beta
         # The cap prevents overflow, in a probe that settled long before the rest.
@@ -48,14 +47,4 @@ def _tridiagonals(
             break
         previous, current = current, previous
         previous_lengths, lengths, beta = lengths, next_beta, next_beta
-    return np.asarray(masses), tridiagonals[:, : step + 1, : step + 1]
-
-
-def _subtract(vectors: ns.Array, others: ns.Array, multiples: ns.Floats) -> ns.Floats:
-    """Take a multiple of each other column from the vectors, and give their new lengths."""
-    squares = np.zeros(len(multiples))
-    for rows in slabs(len(vectors)):
-        slab = vectors[rows]
-        slab -= others[rows] * multiples.astype(np.float32)
-        squares += np.einsum("ij,ij->j", slab, slab)
-    return np.sqrt(squares)
+    return masses, tridiagonals[:, : step + 1, : step + 1]

@@ -15,15 +15,14 @@ from netspace.numerics import Sparse, compiled
 _SLAB_ROWS = 2048
 """Few enough to stay in the cache, and to be summed in single precision."""
 _ENTRIES_TO_COMPILE = 500_000
-"""From here on, one estimate repays starting numba."""
-_ROWS_FETCHED = 16
+"""From here on, one pair of graphs repays starting numba."""
 _CACHE_LINE = 16
 """In single-precision numbers."""
 
 
-def slabs(n: int) -> list[slice]:
-    """The rows, in runs that are worked on together."""
-    return [slice(start, start + _SLAB_ROWS) for start in range(0, n, _SLAB_ROWS)]
+def products_with(matrix: Sparse) -> Products:
+    """The route that suits a matrix of this size."""
+    return (CompiledProducts if matrix.nnz >= _ENTRIES_TO_COMPILE else Products)(matrix)
 
 
 def zeros(rows: int, columns: int) -> ns.Array:
@@ -33,110 +32,84 @@ def zeros(rows: int, columns: int) -> ns.Array:
     return spare[start : start + rows * columns].reshape(rows, columns)
 
 
-class Recurrence:
-    """The step that Chebyshev's and Lanczos's recurrences share, for a matrix M."""
+class Products:
+    """The steps of Chebyshev's and Lanczos's recurrences for a matrix M, on columns of probes."""
+
+    probes_at_once = 64
 
     def __init__(self, matrix: Sparse) -> None:
-        self._matrix = matrix.astype(np.float32)
+        self.matrix = matrix
+        self._single = matrix.astype(np.float32)
+        self._runs = [slice(row, row + _SLAB_ROWS) for row in range(0, matrix.shape[0], _SLAB_ROWS)]
 
     @cached_property
-    def _slabs(self) -> list[tuple[slice, Sparse]]:
-        return [(rows, self._matrix[rows]) for rows in slabs(self._matrix.shape[0])]
+    def _slabs(self) -> list[Sparse]:
+        return [self._single[rows] for rows in self._runs]
 
     def advance(
-        self, current: ns.Array, previous: ns.Array, gain: ns.Array | float, loss: ns.Array | float
+        self, current: ns.Array, previous: ns.Array, gains: ns.Array, losses: ns.Array
     ) -> ns.Floats:
         """Overwrite `previous` with gain·M·current - loss·previous, column by column.
 
         The two rows returned are each current column's product with itself and with its new one.
         """
-        gains, losses = (np.full(current.shape[1], factor, np.float32) for factor in (gain, loss))
         sums = np.zeros((2, current.shape[1]))
-        if self._matrix.nnz >= _ENTRIES_TO_COMPILE:
-            step = compiled(_advance, reorder=True)
-            step(*_arrays(self._matrix), current, previous, gains, losses, sums)
-            return sums
-        for rows, slab in self._slabs:
+        for rows, slab in zip(self._runs, self._slabs, strict=True):
             product, following = np.asarray(slab @ current), previous[rows]
-            product *= gains
-            following *= losses
+            product *= gains.astype(np.float32)
+            following *= losses.astype(np.float32)
             np.subtract(product, following, out=following)
             sums[0] += np.einsum("ij,ij->j", current[rows], current[rows])
             sums[1] += np.einsum("ij,ij->j", current[rows], following)
         return sums
 
+    def subtract(self, vectors: ns.Array, others: ns.Array, multiples: ns.Array) -> ns.Floats:
+        """Take a multiple of the other column from each vector, and give its squared length."""
+        squares = np.zeros(len(multiples))
+        for rows in self._runs:
+            slab = vectors[rows]
+            slab -= others[rows] * multiples.astype(np.float32)
+            squares += np.einsum("ij,ij->j", slab, slab)
+        return squares
 
-def cube_and_fourth_traces(matrix: Sparse) -> tuple[float, float]:
-    """The traces of M³ and M⁴, from the rows of M²."""
-    if matrix.nnz >= _ENTRIES_TO_COMPILE:
-        traces: tuple[float, float] = compiled(_cube_and_fourth_traces)(*_arrays(matrix))
-        return traces
-    third = fourth = 0.0
-    for rows in slabs(matrix.shape[0]):
-        square = matrix[rows] @ matrix
-        third += square.multiply(matrix[rows]).data.sum()
-        fourth += float(square.data @ square.data)
-    return third, fourth
+    def higher_traces(self) -> tuple[float, float]:
+        """The traces of M³ and M⁴, from the rows of M²."""
+        third = fourth = 0.0
+        for rows in self._runs:
+            square = self.matrix[rows] @ self.matrix
+            third += square.multiply(self.matrix[rows]).data.sum()
+            fourth += float(square.data @ square.data)
+        return third, fourth
+
+
+class CompiledProducts(Products):
+    """The same steps by numba."""
+
+    probes_at_once = 32
+
+    def __init__(self, matrix: Sparse) -> None:
+        from netspace_plugins.descriptors.spectral_estimates import loops
+
+        super().__init__(matrix)
+        self._loops = loops
+
+    def advance(
+        self, current: ns.Array, previous: ns.Array, gains: ns.Array, losses: ns.Array
+    ) -> ns.Floats:
+        step = compiled(self._loops.advance, reorder=True)
+        factors = gains.astype(np.float32), losses.astype(np.float32)
+        return np.asarray(step(_arrays(self._single), current, previous, *factors))
+
+    def subtract(self, vectors: ns.Array, others: ns.Array, multiples: ns.Array) -> ns.Floats:
+        step = compiled(self._loops.subtract, reorder=True)
+        return np.asarray(step(vectors, others, multiples.astype(np.float32)))
+
+    def higher_traces(self) -> tuple[float, float]:
+        third, fourth = compiled(self._loops.higher_traces)(_arrays(self.matrix))
+        return third, fourth
 
 
 def _arrays(matrix: Sparse) -> tuple[ns.Array, ns.Array, ns.Array]:
     """Unsigned positions spare numba the test for negative ones."""
     unsigned = f"u{matrix.indices.itemsize}"
     return matrix.indptr.view(unsigned), matrix.indices.view(unsigned), matrix.data
-
-
-def _advance(
-    starts: ns.Array,
-    columns: ns.Array,
-    entries: ns.Array,
-    current: ns.Array,
-    previous: ns.Array,
-    gains: ns.Array,
-    losses: ns.Array,
-    sums: ns.Floats,
-) -> float:
-    """`Recurrence.advance`. The result means nothing, but keeps the compiler from skipping reads.
-
-    Waiting for memory is the cost. Reading ahead for several rows lets those waits overlap.
-    """
-    n, width = current.shape
-    product = np.empty(width, np.float32)
-    fetched = np.float32(0)
-    for first in range(0, n, _ROWS_FETCHED):
-        last = min(first + _ROWS_FETCHED, n)
-        for entry in range(starts[first], starts[last]):
-            for probe in range(0, width, _CACHE_LINE):
-                fetched += current[columns[entry], probe]
-        for row in range(first, last):
-            product[:] = 0
-            for entry in range(starts[row], starts[row + 1]):
-                column, value = columns[entry], entries[entry]
-                for probe in range(width):
-                    product[probe] += value * current[column, probe]
-            for probe in range(width):
-                following = gains[probe] * product[probe] - losses[probe] * previous[row, probe]
-                previous[row, probe] = following
-            for probe in range(width):
-                sums[0, probe] += current[row, probe] * current[row, probe]
-            for probe in range(width):
-                sums[1, probe] += current[row, probe] * previous[row, probe]
-    return float(fetched)
-
-
-def _cube_and_fourth_traces(
-    starts: ns.Array, columns: ns.Array, entries: ns.Floats
-) -> tuple[float, float]:
-    square = np.zeros(len(starts) - 1)  # one row of it at a time
-    third = fourth = 0.0
-    for row in range(len(square)):
-        own = range(starts[row], starts[row + 1])
-        for entry in own:
-            for onward in range(starts[columns[entry]], starts[columns[entry] + 1]):
-                square[columns[onward]] += entries[entry] * entries[onward]
-        for entry in own:
-            third += entries[entry] * square[columns[entry]]
-        for entry in own:
-            for onward in range(starts[columns[entry]], starts[columns[entry] + 1]):
-                fourth += square[columns[onward]] ** 2
-                square[columns[onward]] = 0
-    return third, fourth
