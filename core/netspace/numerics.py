@@ -573,7 +573,7 @@ class SpectrumEstimate(Protocol):
         degree : int
             On [0, top], the function must be close to a polynomial of this degree.
         decaying : bool, default False
-            Whether the function is exp(-tλ), or a mean of such. Probing then stops as soon as
+            Whether the function is exp(-tλ), or a mean of such. Probing may then stop as soon as
             its sum is known to single precision, and the result suits no other function.
 
         Returns

@@ -23,7 +23,7 @@ from netspace.numerics import (
     strengths_of,
 )
 from netspace_plugins.descriptors.spectral_estimates import chebyshev, lanczos
-from netspace_plugins.descriptors.spectral_estimates.products import products_with, zeros
+from netspace_plugins.descriptors.spectral_estimates.products import CompiledProducts, products_with, zeros
 
 _SMALL_COMPONENT = 32
 _MAX_DEGREE = 20_000
@@ -78,9 +78,12 @@ class _Spectrum:
         if not self.normalized:  # whose diagonal is 0
             matrix = (matrix + scipy.sparse.diags_array(strengths * (2 / self.top) - 1)).tocsr()
         kernel, products = _kernel(graph, 1 / scales), products_with(matrix)
-        moments = lanczos.moments if decaying else chebyshev.moments
         blocks = self._signs_outside(kernel, products.probes_at_once)
-        found = [moments(products, signs, degree) for signs in blocks]
+        # Lanczos's steps cost more, which stopping early repays only on large graphs.
+        if decaying and isinstance(products, CompiledProducts):
+            found = [lanczos.moments(products, signs, degree) for signs in blocks]
+        else:
+            found = [chebyshev.moments(products, signs, degree) for signs in blocks]
         known = chebyshev.first_traces(products)
         of_zeros = kernel.shape[0] * (-1) ** np.arange(len(known))
         return chebyshev.traces(np.hstack(found), known - of_zeros)

@@ -8,7 +8,7 @@ divided difference, which is largest at λ = 0. Where few eigenvalues are near 0
 import numpy as np
 
 import netspace as ns
-from netspace_plugins.descriptors.spectral_estimates.products import Products, zeros
+from netspace_plugins.descriptors.spectral_estimates.products import CompiledProducts, zeros
 
 _TOLERANCE = float(np.finfo(np.float32).eps)
 """The products round by as much."""
@@ -16,7 +16,7 @@ _SHORTEST = 1e-10
 """A vector that shrinks to this has no direction left, and the rule is already exact."""
 
 
-def moments(products: Products, probes: ns.Array, degree: int) -> ns.Floats:
+def moments(products: CompiledProducts, probes: ns.Array, degree: int) -> ns.Floats:
     """A stand-in for `chebyshev.moments` that gives the same sums of exp(-tλ). λ = 0 is at -1."""
     masses, tridiagonals = _tridiagonals(products, probes, degree // 2 + 1)
     nodes, vectors = np.linalg.eigh(tridiagonals)
@@ -25,7 +25,7 @@ def moments(products: Products, probes: ns.Array, degree: int) -> ns.Floats:
     return found
 
 
-def _tridiagonals(products: Products, current: ns.Array, steps: int) -> tuple[ns.Floats, ns.Floats]:
+def _tridiagonals(products: CompiledProducts, current: ns.Array, steps: int) -> tuple[ns.Floats, ns.Floats]:
     """Each probe's squared length, and the lower half of its Lanczos matrix."""
     n, count = current.shape
     previous = zeros(n, count)

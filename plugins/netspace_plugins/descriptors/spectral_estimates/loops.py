@@ -73,7 +73,7 @@ def advance(
 
 
 def subtract(vectors: ns.Array, others: ns.Array, multiples: ns.Array) -> ns.Floats:
-    """`Products.subtract`."""
+    """`CompiledProducts.subtract`."""
     n, width = vectors.shape
     squares = np.zeros(width)
     for row in range(n):

@@ -33,7 +33,7 @@ def zeros(rows: int, columns: int) -> ns.Array:
 
 
 class Products:
-    """The steps of Chebyshev's and Lanczos's recurrences for a matrix M, on columns of probes."""
+    """What the recurrences need of a matrix M, on columns of probes."""
 
     probes_at_once = 64
 
@@ -63,15 +63,6 @@ class Products:
             sums[1] += np.einsum("ij,ij->j", current[rows], following)
         return sums
 
-    def subtract(self, vectors: ns.Array, others: ns.Array, multiples: ns.Array) -> ns.Floats:
-        """Take a multiple of the other column from each vector, and give its squared length."""
-        squares = np.zeros(len(multiples))
-        for rows in self._runs:
-            slab = vectors[rows]
-            slab -= others[rows] * multiples.astype(np.float32)
-            squares += np.einsum("ij,ij->j", slab, slab)
-        return squares
-
     def higher_traces(self) -> tuple[float, float]:
         """The traces of M³ and M⁴, from the rows of M²."""
         third = fourth = 0.0
@@ -83,7 +74,7 @@ class Products:
 
 
 class CompiledProducts(Products):
-    """The same steps by numba."""
+    """The same by numba, and the further step that Lanczos's recurrence takes."""
 
     probes_at_once = 32
 
@@ -101,6 +92,7 @@ class CompiledProducts(Products):
         return np.asarray(step(_arrays(self._single), current, previous, *factors))
 
     def subtract(self, vectors: ns.Array, others: ns.Array, multiples: ns.Array) -> ns.Floats:
+        """Take a multiple of the other column from each vector, and give its squared length."""
         step = compiled(self._loops.subtract, reorder=True)
         return np.asarray(step(vectors, others, multiples.astype(np.float32)))
 
