@@ -21,8 +21,6 @@ _WORST_CONDITION = 1e4
 """A strength times a resistance. Inverting L errs by its square, in roundings of the smallest."""
 _PANEL = 64
 """The rows that share one matrix product."""
-_WIDEST_RANGE = 1e9
-"""The rounding of a resistance this many times the usual ones starts to hide changes in those."""
 _LEAST_STRENGTH = 1e-3
 """If no node is stronger, every R/(R+1) is above 0.999."""
 
@@ -85,18 +83,6 @@ def _by_elimination(adjacency: ns.Floats) -> ns.Floats:
     return matrix
 
 
-@ns.descriptor("comparable-resistances", kind="matrix", needs=[resistances, "graph"])
-def comparable_resistances(resistances: ns.Floats, graph: ns.Graph) -> ns.Floats:
-    """`resistances`, unless the rounding of the largest would hide changes in the rest."""
-    # The resistances from a node to its nearest neighbours are about 1/strength.
-    if graph.weighted and resistances.max() > _WIDEST_RANGE / np.median(strengths_of(graph)):
-        raise ns.Undefined(
-            "a graph is all but disconnected, so that rounding in its largest resistances hides "
-            "the others: RRP has no such limit"
-        )
-    return resistances
-
-
 @ns.descriptor("renormalized-resistances", kind="matrix", needs=[resistances, "graph"])
 def renormalized_resistances(resistances: ns.Floats, graph: ns.Graph) -> ns.Floats:
     """R/(R+1) for each effective resistance R, and 1 between components."""
@@ -149,10 +135,4 @@ def netspace_metrics() -> list[ns.Metric]:
 
 @ns.hookimpl
 def netspace_descriptors() -> list[ns.Descriptor]:
-    return [
-        resistances,
-        comparable_resistances,
-        renormalized_resistances,
-        projected_resistances,
-        renormalizable_projection,
-    ]
+    return [resistances, renormalized_resistances, projected_resistances, renormalizable_projection]

@@ -11,6 +11,7 @@ Source: Hammond, Gur and Johnson, IEEE GlobalSIP (2013); Hartle et al. (2020), S
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -20,8 +21,8 @@ Eigensystem = tuple[ns.Floats, ns.Floats]
 
 _SCAN_STEP = 0.25
 """In log t. Every term of the norm changes smoothly on that scale."""
-_ZOOM = np.linspace(-1, 1, 17)
-_CANCELLED = 1e-11
+_REFINING_STEPS = (_SCAN_STEP, 0.08, 0.02, 0.004)
+_CANCELLED = 1e-9
 """For each node. Below this, rounding in the expanded square would misplace the maximum."""
 _MOST_PEAKS = 8
 """Rounding makes many on a plateau, as lies between the time scales of very unequal weights."""
@@ -30,6 +31,8 @@ _MOST_PEAKS = 8
 @ns.metric("diffusion-gap", kinds=["eigensystem"], version=2)
 def diffusion_gap(a: Eigensystem, b: Eigensystem) -> float:
     """The largest Frobenius distance between two heat kernels."""
+    if _comes_first(b, a):  # so that both ways round alike
+        a, b = b, a
     (values, vectors), (other_values, other_vectors) = a, b
     if len(values) != len(other_values):
         raise ns.Undefined("the graphs have different numbers of nodes")
@@ -54,13 +57,28 @@ def diffusion_gap(a: Eigensystem, b: Eigensystem) -> float:
     squares, curve = expanded_squares, expanded_squares(scan)
     if curve.max() < _CANCELLED * len(values):
         squares, curve = exact_squares, exact_squares(scan)
-    peaks = []
-    for peak in scan[_peaks(curve)]:
-        for width in _SCAN_STEP / 8.0 ** np.arange(4):
-            nearby = np.minimum(peak + width * _ZOOM, end)
-            peak = nearby[squares(nearby).argmax()]
-        peaks.append(peak)
+    peaks = [_refined(squares, peak, end) for peak in scan[_peaks(curve)]]
     return math.sqrt(exact_squares(np.array(peaks)).max())
+
+
+def _comes_first(a: Eigensystem, b: Eigensystem) -> bool:
+    """An arbitrary order that is always the same: that of the first entries to differ."""
+    for first, second in zip(a, b, strict=True):
+        differs = first != second
+        if differs.any():
+            place = differs.argmax()
+            return bool(first.flat[place] < second.flat[place])
+    return False
+
+
+def _refined(curve: Callable[[ns.Floats], ns.Floats], peak: float, end: float) -> float:
+    """Move to the top of a parabola through three points, ever closer together."""
+    for step in _REFINING_STEPS:
+        before, here, after = curve(peak + step * np.array([-1, 0, 1])).tolist()
+        slope, bend = (after - before) / 2, 2 * here - before - after
+        shift = slope / bend if bend > abs(slope) else math.copysign(1, slope)
+        peak = min(peak + step * shift, end)
+    return peak
 
 
 def _heat(rates: ns.Floats, log_times: ns.Floats) -> ns.Floats:
