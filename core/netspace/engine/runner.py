@@ -29,6 +29,7 @@ from netspace.engine.progress import progress_bar
 from netspace.engine.sampling import Sampler
 from netspace.engine.worker import Pickled
 from netspace.graph.alignment import Nodes, align
+from netspace.graph.dataset import Dataset
 from netspace.graph.graph import Graph
 from netspace.graph.packing import unpack_graph
 from netspace.plugins.binding import BoundDistance, Identity, identity, is_stable
@@ -72,6 +73,8 @@ class Runner:
     $db $jobs $executor $progress
     note : str, optional
         Your own words about the run, which the store keeps with it.
+    remember : bool, default False
+        Keep up to 1 GB of sets' descriptors in this process, for later runners that ask the same.
 
     Examples
     --------
@@ -87,11 +90,14 @@ class Runner:
         executor: ExecutorLike | None = None,
         progress: bool = False,
         note: str | None = None,
+        remember: bool = False,
     ) -> None:
         self.address = db if db is None or isinstance(db, str | os.PathLike) else db.address
-        self.progress, self.note = progress, note
+        self.progress, self.note, self.remember = progress, note, remember
         self.counts: Counter[str] = Counter()
         self.pool = Pool(jobs, executor)
+        self.inputs: list[Dataset] = []
+        """The named graphs that the run has read, which a store records."""
         self._command = ""
         self._storages: dict[bool, RunStorage] = {}
         self._evaluators: dict[tuple[Any, ...], Evaluator] = {}
@@ -136,6 +142,11 @@ class Runner:
     def storage(self) -> RunStorage | None:
         """This run's access to the user's store, which is opened on first use, or None."""
         return None if self.address is None else self._storage(lasting=True)
+
+    def reword(self, command: str, fuller: str) -> None:
+        """Describe the present call more fully, unless it is part of another command."""
+        if self._command == command:
+            self._command = fuller
 
     def sample(self, point: Point, seed: int, numbers: Sequence[int]) -> list[Graph]:
         """The samples that a sweep with this seed has under these numbers."""
@@ -195,7 +206,10 @@ class Runner:
         def evaluate(columns: list[int]) -> Outcomes:
             chosen = [distances[column] for column in columns]
             seen = [chosen[0].with_own_attributes(graph) for graph in graphs]
-            return self._evaluate(align(seen, nodes, needed=chosen[0].aligned), pairs, chosen)
+            aligned = align(seen, nodes, needed=chosen[0].aligned)
+            if storage := self.storage:
+                storage.record_forms(chosen, graphs, aligned, nodes)
+            return self._evaluate(aligned, pairs, chosen)
 
         if len(versions) == 1:
             return evaluate(*versions.values())
@@ -291,7 +305,8 @@ class Runner:
         # Short work stays in this process, unless someone else's plugin could bring it down.
         trusted = not any(distance.third_party for distance in distances)
         start_here = trusted and not takes_long(graphs, distances)
-        return GraphsInHand(graphs, evaluator, partial(self.drive, start_here=start_here))
+        drive = partial(self.drive, start_here=start_here)
+        return GraphsInHand(graphs, evaluator, drive, self.remember)
 
     def _storage(self, *, lasting: bool) -> RunStorage:
         from netspace.engine.storage import RunStorage  # SQLAlchemy is slow to import
@@ -299,7 +314,7 @@ class Runner:
         if lasting not in self._storages:
             address = self.address if lasting else None
             self._storages[lasting] = RunStorage(address, self.counts, self.note)
-        self._storages[lasting].record(self._command)
+        self._storages[lasting].record(self._command, self.inputs)
         return self._storages[lasting]
 
     def _evaluator(
@@ -336,6 +351,11 @@ class Runner:
         )
         if damaged := self.counts["descriptors_damaged"]:
             log.warning(f"{damaged:,} damaged cached descriptors were found, and not used")
+
+
+def current_runner() -> Runner | None:
+    """The runner of the enclosing ``with`` block, if there is one."""
+    return _shared.get()
 
 
 @contextmanager
