@@ -14,7 +14,7 @@ _DIGITS = 200
 
 
 def distance(label, a, b):
-    """The value between two `Precise` graphs."""
+    """The value between two `Precise` graphs, or NaN where the definition gives none."""
     with localcontext(prec=_DIGITS, Emin=-(10**17)):
         return float(DEFINITIONS[label](a, b))
 
@@ -170,6 +170,15 @@ def _ipsen_mikhailov(a, b, width=0.08):
     return np.sqrt(((first - second) ** 2 * halves * weights).sum())
 
 
+def _geodesic(a, b):
+    (values, vectors), (others, _) = (_jacobi(graph.adjacency + graph.identity) for graph in (a, b))
+    if min(values[0], others[0]) < 1e-10:
+        return np.nan
+    whitening = vectors / np.sqrt(values)
+    ratios, _ = _jacobi(whitening.T @ (b.adjacency + b.identity) @ whitening)
+    return _norm(np.array([ratio.ln() for ratio in ratios]))
+
+
 DEFINITIONS = {
     "JAC": lambda a, b: 1 - np.minimum(a.pairs, b.pairs).sum() / np.maximum(a.pairs, b.pairs).sum(),
     "HAM": lambda a, b: abs(a.pairs - b.pairs).sum() / len(a.pairs),
@@ -185,5 +194,6 @@ DEFINITIONS = {
     "LGJ": _gaussian,
     "LLE": _lorentzian,
     "IPM": _ipsen_mikhailov,
+    "GEO": _geodesic,
     "ADJ": lambda a, b: _norm(_jacobi(a.adjacency)[0] - _jacobi(b.adjacency)[0]),
 }

@@ -6,6 +6,7 @@ import tarfile
 import networkx as nx
 import numpy as np
 import pytest
+import scipy
 
 import netspace as ns
 import precise
@@ -13,8 +14,8 @@ from netspace.plugins.selection import resolve_distances
 
 
 def barbell(bridge, without=None):
-    matrix = nx.to_numpy_array(nx.barbell_graph(10, 0))
-    matrix[9, 10] = matrix[10, 9] = bridge
+    matrix = nx.to_numpy_array(nx.barbell_graph(6, 0))
+    matrix[5, 6] = matrix[6, 5] = bridge
     if without:
         matrix[without] = matrix[without[::-1]] = 0
     return matrix
@@ -45,9 +46,9 @@ def reordered(seed, *matrices):
     return [matrix[np.ix_(order, order)] for matrix in matrices]
 
 
-WEIGHTED = [each.label for each in resolve_distances("all") if each.label in precise.DEFINITIONS]
+WEIGHTED = [each.label for each in resolve_distances("all") if each.definition.weights]
 
-# Two graphs, and the distances that have no value between them.
+# Two graphs, and the distances that decline although their definition has a value.
 PAIRS = {
     "weak bridge": (barbell(1e-14), barbell(1e-14, without=(0, 1)), {"REP"}),
     "weaker bridge": (barbell(1e-30), barbell(1e-30, without=(0, 1)), {"REP"}),
@@ -59,24 +60,28 @@ PAIRS = {
     "small, dense": (scattered(0, -30, 1), scattered(1, -30, 1), set()),
     "middling, sparse": (scattered(2, -15, 0.1), scattered(3, -15, 0.1), {"DCN", "IPM"}),
     "middling, dense": (scattered(2, -15, 1), scattered(3, -15, 1), {"QJS", "IPM"}),
-    "large, sparse": (scattered(4, 0, 0.1), scattered(5, 0, 0.1), {"QJS", "IPM"}),
+    "large, sparse": (scattered(4, 0, 0.1), scattered(5, 0, 0.1), {"DCN", "IPM"}),
 }
 
 
 @pytest.mark.parametrize("name", PAIRS)
 def test_values_agree_with_200_digits_in_any_node_order(name):
-    a, b, undefined = PAIRS[name]
+    a, b, declined = PAIRS[name]
     exact = precise.Precise(a), precise.Precise(b)
-    expected = {label: precise.distance(label, *exact) for label in set(WEIGHTED) - undefined}
+    expected = [
+        np.nan if label in declined else precise.distance(label, *exact) for label in WEIGHTED
+    ]
     for seed in range(2):
-        table = ns.compare(*reordered(seed, a, b), WEIGHTED, jobs=0).set_index("distance")
-        assert set(table.index[table["status"] == "undefined"]) == undefined
-        assert table["value"].dropna().to_dict() == pytest.approx(expected, rel=1e-6, abs=0)
+        table = ns.compare(*reordered(seed, a, b), WEIGHTED, jobs=0)
+        assert set(table["status"]) <= {"ok", "undefined"}
+        assert table["value"].tolist() == pytest.approx(expected, rel=1e-6, abs=0, nan_ok=True)
 
 
-def test_the_oracle_has_every_weighted_distance():
-    weighted = {each.label for each in resolve_distances("all") if each.definition.weights}
-    assert weighted - {"GEO"} == set(WEIGHTED)  # GEO is undefined unless weights are below 1
+def test_each_component_keeps_its_small_eigenvalue():
+    graph = scipy.linalg.block_diag(barbell(1e-20), barbell(1), barbell(1e-30), [[0]])
+    spectrum = ns.describe(*reordered(0, graph), "laplacian-spectrum")
+    # A weak bridge between two sets of six nodes gives its weight times 1/6 + 1/6.
+    np.testing.assert_allclose(spectrum[:6], [0, 0, 0, 0, 1e-30 / 3, 1e-20 / 3], rtol=1e-12)
 
 
 def test_the_quantum_distance_sees_past_a_weak_bridge():
@@ -96,7 +101,8 @@ def test_resistances_across_several_panels_keep_their_digits():
 
 def test_a_matrix_has_gaps_where_single_pairs_do():
     graphs = [barbell(1e-14, without=(0, node)) for node in range(1, 6)]
-    assert np.isnan(np.asarray(ns.pairwise(graphs, "REP", jobs=0))[np.triu_indices(5, 1)]).all()
+    matrix = ns.pairwise(graphs, "REP", undefined="empty", jobs=0)
+    assert np.isnan(np.asarray(matrix)[np.triu_indices(5, 1)]).all()
 
 
 @pytest.mark.parametrize("change", [1e-2, 3e-4, 1e-5, 1e-7])
