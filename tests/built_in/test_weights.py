@@ -149,3 +149,13 @@ def test_the_mice_need_other_units_for_the_quantum_distance(cli, shared):
 def test_projections_refuse_links_that_single_precision_would_lose(distance):
     with pytest.raises(ns.Undefined, match="use the exact distance"):
         ns.distance(barbell(1e-14), barbell(1e-14, without=(0, 1)), distance, approximate=True)
+
+
+def test_resistances_in_slabs_and_in_shares_are_those_of_the_plain_norm():
+    g, h = (ns.sample("ws", n=200, k=6, p=0.2, seed=seed) for seed in (0, 1))
+    for p in (2, 3):
+        plain = ns.distance(g, h, "resistances/minkowski", p=p)
+        assert ns.distance(g, h, "REP", p=p) == pytest.approx(plain, rel=1e-12)
+    squares = np.square(ns.describe(g, "resistances") - ns.describe(h, "resistances"))
+    largest = ns.explain(g, h, "REP", level="nodes")["share"].max()
+    assert largest == pytest.approx(squares.sum(axis=1).max() / squares.sum())

@@ -23,7 +23,11 @@ from netspace.numerics import (
     strengths_of,
 )
 from netspace_plugins.descriptors.spectral_estimates import chebyshev, lanczos
-from netspace_plugins.descriptors.spectral_estimates.products import CompiledProducts, products_with, zeros
+from netspace_plugins.descriptors.spectral_estimates.products import (
+    CompiledProducts,
+    products_with,
+    zeros,
+)
 
 _SMALL_COMPONENT = 32
 _MAX_DEGREE = 20_000

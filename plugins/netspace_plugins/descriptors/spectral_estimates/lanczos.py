@@ -25,7 +25,9 @@ def moments(products: CompiledProducts, probes: ns.Array, degree: int) -> ns.Flo
     return found
 
 
-def _tridiagonals(products: CompiledProducts, current: ns.Array, steps: int) -> tuple[ns.Floats, ns.Floats]:
+def _tridiagonals(
+    products: CompiledProducts, current: ns.Array, steps: int
+) -> tuple[ns.Floats, ns.Floats]:
     """Each probe's squared length, and the lower half of its Lanczos matrix."""
     n, count = current.shape
     previous = zeros(n, count)

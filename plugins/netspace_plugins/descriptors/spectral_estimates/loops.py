@@ -26,7 +26,7 @@ def _typed_prefetch(_: Any, address: Any) -> Any:
     return numba.void(address), emit
 
 
-_prefetch = numba.extending.intrinsic(_typed_prefetch)
+_prefetch: Any = numba.extending.intrinsic(_typed_prefetch)
 """Ask the processor to start loading an address. It changes no value."""
 
 
@@ -37,7 +37,8 @@ def _fetch(array: ns.Array, row: int) -> None:
 
 
 def _coming(columns: ns.Array, entry: int) -> Any:
-    return columns[min(np.int64(entry) + _ENTRIES_AHEAD, len(columns) - 1)]
+    place: Any = np.int64(entry) + _ENTRIES_AHEAD
+    return columns[min(place, len(columns) - 1)]
 
 
 def advance(

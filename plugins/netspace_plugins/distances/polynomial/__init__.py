@@ -40,7 +40,7 @@ def _damped_sum(graph: ns.Graph, order: int, damping: float) -> ns.Floats:
     if graph.n > 100 and 2 * graph.m < _SPARSE_DENSITY * graph.n**2:
         total, sparse_step = step, graph.sparse * damping
         for _ in range(order - 1):
-            total = sparse_step @ total
+            total = np.asarray(sparse_step @ total)
             total += step
     else:
         total = _dense_sum(step, order, symmetric=not graph.directed)

@@ -44,7 +44,19 @@ def _resistance_block(a: Rows, b: Rows, *, p: float = 2) -> Any:
     return np.where(gaps > _least_gap(a)[:, None], gaps, np.nan)
 
 
-@ns.metric("resistance-gap", kinds=["matrix"], broadcasts=True, block=_resistance_block)
+def _resistance_terms(a: ns.Floats, b: ns.Floats, *, p: float = 2) -> Any:
+    terms = metric_named("minkowski").terms
+    assert terms
+    return terms(a, b, p=p)
+
+
+@ns.metric(
+    "resistance-gap",
+    kinds=["matrix"],
+    broadcasts=True,
+    block=_resistance_block,
+    terms=_resistance_terms,
+)
 def resistance_gap(a: ns.Floats, b: ns.Floats, *, p: Annotated[float, ns.Range(1)] = 2) -> Any:
     """`minkowski` between resistances, unless rounding would decide it."""
     norm = metric_named("minkowski").function
