@@ -33,9 +33,18 @@ def run_starts(ordered: Array) -> NDArray[np.bool_]:
 
 
 def distinct(values: Array, *, reuse: bool = False) -> Array:
-    """The sorted distinct values. `np.unique` hashes integers, which is many times slower.
+    """Find the distinct values. `np.unique` hashes integers, which is many times slower.
 
-    With `reuse`, the argument is sorted in place.
+    Parameters
+    ----------
+    values : array
+    reuse : bool, default False
+        Whether the argument may be sorted in place.
+
+    Returns
+    -------
+    array
+        Flat and ascending.
     """
     ordered = values.ravel() if reuse else values.flatten()
     ordered.sort()

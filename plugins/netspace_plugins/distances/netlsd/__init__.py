@@ -65,7 +65,7 @@ def heat_trace_estimate(
     """`heat-trace` from an estimated spectrum, with a row for each of its replicates."""
     # The Chebyshev coefficients of exp(-tλ) fall as exp(-k²/2t).
     degree = 10 + math.ceil(6 * math.sqrt(max(start, stop)))
-    return _heat(*spectrum.quadrature(degree), _times(start, stop, times))
+    return _heat(*spectrum.quadrature(degree, decaying=True), _times(start, stop, times))
 
 
 @ns.hookimpl
