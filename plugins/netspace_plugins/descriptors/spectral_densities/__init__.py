@@ -18,9 +18,13 @@ _DEGREE_BY_WIDTH = 6
 
 
 @lru_cache(maxsize=8)
+def _panels(count: int) -> tuple[ns.Floats, ns.Floats]:
+    return gauss_legendre(np.linspace(0, 2, count + 1))
+
+
 def _grid(width: float) -> tuple[ns.Floats, ns.Floats]:
     """Panels no wider than a peak. Adaptive integration would miss peaks."""
-    return gauss_legendre(np.linspace(0, 2, max(200, math.ceil(2 / width)) + 1))
+    return _panels(max(200, math.ceil(2 / width)))
 
 
 def _normalized(values: ns.Floats, weights: ns.Floats) -> ns.Density:
@@ -46,7 +50,17 @@ def lorentzian_density(centres: ns.Floats, masses: ns.Floats, width: float) -> n
     return _normalized(lorentzian_sum(nodes, centres, masses, width), weights)
 
 
-@ns.descriptor("laplacian-gaussian", kind="density", needs=["normalized-laplacian-spectrum"])
+def _by_eigenvalue(density: ns.Density, graph: ns.Graph) -> tuple[ns.Columns, ns.Columns]:
+    nodes, _ = _panels(len(density.values) // len(_panels(1)[0]))
+    return {"eigenvalue": nodes}, {"density": density.values}
+
+
+@ns.descriptor(
+    "laplacian-gaussian",
+    kind="density",
+    needs=["normalized-laplacian-spectrum"],
+    readable=_by_eigenvalue,
+)
 def laplacian_gaussian(
     spectrum: ns.Floats, *, sigma: Width = 0.01, k: ns.Count | None = None, which: End = "smallest"
 ) -> ns.Density:
@@ -55,7 +69,12 @@ def laplacian_gaussian(
     return gaussian_density(centres, np.ones(len(centres)), sigma)
 
 
-@ns.descriptor("laplacian-lorentzian", kind="density", needs=["normalized-laplacian-spectrum"])
+@ns.descriptor(
+    "laplacian-lorentzian",
+    kind="density",
+    needs=["normalized-laplacian-spectrum"],
+    readable=_by_eigenvalue,
+)
 def laplacian_lorentzian(
     spectrum: ns.Floats,
     *,

@@ -64,11 +64,16 @@ def _matusita_block(a: Rows, b: Rows) -> Any:
     return np.sqrt(squared_distances(np.sqrt(a), np.sqrt(b)))
 
 
+def _terms(a: ns.Array, b: ns.Array) -> Any:
+    return (np.sqrt(a) - np.sqrt(b)) ** 2
+
+
 @ns.metric(
     "matusita",
     kinds=["vector", "sequence", "matrix", "histogram"],
     broadcasts=True,
     block=_matusita_block,
+    terms=_terms,
 )
 def matusita(a: ns.Array, b: ns.Array) -> Any:
     """The Euclidean distance between the entries' square roots."""

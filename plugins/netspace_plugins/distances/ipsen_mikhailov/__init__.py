@@ -35,6 +35,8 @@ from netspace_plugins.distances.ipsen_mikhailov import units
 Width = Annotated[float, ns.Range(1e-6)]
 
 _BLOCK_ENTRIES = 1 << 25
+_TAIL_SHOWN = 20
+"""Half widths past the last peak, where its square has fallen below 1e-5."""
 
 
 class Lorentzians(NamedTuple):
@@ -50,7 +52,15 @@ class Lorentzians(NamedTuple):
         return cls(centres, masses / integrals[..., None], width)
 
 
-@ns.descriptor("vibrations", kind="lorentzians", needs=["laplacian-spectrum", "graph"])
+def _by_frequency(density: Lorentzians, graph: ns.Graph) -> tuple[ns.Columns, ns.Columns]:
+    nodes, _ = gauss_legendre(_panel_edges(density.centres, density.width))
+    nodes = nodes[nodes < density.centres.max() + _TAIL_SHOWN * density.width]
+    return {"frequency": nodes}, {"density": lorentzian_sum(nodes, *density)}
+
+
+@ns.descriptor(
+    "vibrations", kind="lorentzians", needs=["laplacian-spectrum", "graph"], readable=_by_frequency
+)
 def vibrations(
     spectrum: ns.Floats,
     graph: ns.Graph,
@@ -80,7 +90,16 @@ def _lorentzian_l2_block(a: ns.Array, b: ns.Array) -> Any:
     return np.sqrt(squared_distances(values[: len(a)], values[-len(b) :], weights))
 
 
-@ns.metric("lorentzian-l2", kinds=["lorentzians"], block=_lorentzian_l2_block)
+def _terms(a: Lorentzians, b: Lorentzians) -> ns.Columns:
+    centres, width = np.concatenate([a.centres, b.centres]), min(a.width, b.width)
+    nodes, weights = gauss_legendre(_panel_edges(centres, width))
+    shown = nodes < centres.max() + _TAIL_SHOWN * width
+    first, second = (lorentzian_sum(nodes[shown], *density) for density in (a, b))
+    terms = (first - second) ** 2 * weights[shown]
+    return {"frequency": nodes[shown], "a": first, "b": second, "share": terms}
+
+
+@ns.metric("lorentzian-l2", kinds=["lorentzians"], block=_lorentzian_l2_block, terms=_terms)
 def lorentzian_l2(a: Lorentzians, b: Lorentzians) -> Any:
     """The L² distance on [0, ∞), by quadrature, which unlike the closed form does not cancel."""
     edges = _panel_edges(np.concatenate([a.centres, b.centres]), min(a.width, b.width))
