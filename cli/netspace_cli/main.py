@@ -14,6 +14,7 @@ import netspace as ns
 from netspace_cli import commands, options
 from netspace_cli.flags import use_flags_of
 from netspace_cli.help import HelpfulCommand, HelpfulGroup
+from netspace_cli.interrupts import INTERRUPTED, watch_for_ctrl_c
 from netspace_cli.printing import data_only, debug_notice, notice, reserve_standard_output
 
 log = logging.getLogger("netspace")
@@ -109,7 +110,7 @@ def run(arguments: list[str] | None = None) -> int:
     try:
         return app(arguments, prog_name="netspace", standalone_mode=False, obj=arguments) or 0
     except (KeyboardInterrupt, typer.Abort):
-        return 130
+        return INTERRUPTED
     except (typer.TyperException, ns.NetspaceError, OSError) as error:
         if debug:
             debug_notice(traceback.format_exc())
@@ -132,6 +133,7 @@ def _without_debug(arguments: list[str]) -> tuple[list[str], bool]:
 def main() -> None:
     logging.getLogger("distributed.client").disabled = True  # it logs tracebacks of what it raises
     gc.set_threshold(10_000)  # by default, imports set off full collections that find nothing
+    watch_for_ctrl_c()
     with reserve_standard_output():
         status = run()
     gc.freeze()  # and so does the exit

@@ -55,3 +55,16 @@ def test_a_long_comparison_stores_each_step_and_hears_ctrl_c():
     command.communicate(timeout=30)
     assert (command.returncode, count("a.db")) == (130, 2)
     assert has_ended(worker)
+
+
+def test_ctrl_c_ends_compiled_code_in_the_commands_own_process():
+    find_process = stuck_worker()
+    deaf = "lock = ctypes.create_string_buffer(64); "
+    deaf += "[ctypes.CDLL(None).pthread_mutex_lock(lock) for _ in range(2)]"
+    Path("stuck.py").write_text(STUCK.replace("ctypes.PyDLL(None).sleep(200)", deaf))
+    command = start("sweep gnp n=50 p=0.1 --pairs 1 -j 0 --plugin stuck.py -d stuck")
+    assert find_process().pid == command.pid
+    time.sleep(0.2)
+    command.send_signal(signal.SIGINT)
+    assert "interrupted" in command.communicate(timeout=30)[1]
+    assert command.returncode == 130
