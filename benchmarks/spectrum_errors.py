@@ -27,7 +27,7 @@ from netspace_plugins.metrics.wasserstein import wasserstein
 
 REAL = [
     "USAir97.net",
-    "ca-netscience.mtx",
+    "Yeast.paj",
     "airlines.graphml",
     "celegansneural.gml",
     "diseasome.gexf",
