@@ -20,9 +20,12 @@ _HOPELESS = 1e-6
 """An error this large comes from the graph, and another start would not mend it."""
 _SETTLED = 1e-10
 """A root stops moving once its relative step is this small."""
-_MAX_SWEEPS = 200
+_MAX_SWEEPS = 600
+"""Most roots settle in ten or twenty, but those of a large cluster arrive one by one."""
 _UNCOUPLED = 1e-9
+"""Beside the diagonal, an entry this small is rounding noise."""
 _SMALL_BLOCK = 64
+"""Up to this order LAPACK solves a block sooner."""
 _CLOSE = 1e-4
 """Roots this near each other may be the halves of a double one."""
 _DENSE_FROM = 0.04
