@@ -40,7 +40,7 @@ def test_means_agree(published, curve, left_out):
 
 
 def test_nbd_agrees_where_most_eigenvalues_tie(published):
-    """Equal masses for all that tie give 0.77 and 0.009, against a published 0.24 and 0.071."""
+    """Equal masses for all that tie would be far too high at alpha = 2, and too low at 3."""
     curve = Curve(5, "pa", {"n": 500, "m": 2}, "alpha", [2, 3], 0, slow_pairs=40)
     cells = agreement.compare(curve, published[published.distance == "NBD"], jobs=0)
     assert cells.agrees.tolist() == [True, True]
