@@ -75,7 +75,7 @@ def _compiled(loops: Callable[..., Any], reorder: bool) -> Callable[..., Any]:
     except RuntimeError:  # no folder for the cache
         in_memory: Callable[..., Any] = numba.njit(loops, **options)
         return in_memory
-    if dispatcher is loops:  # NUMBA_DISABLE_JIT is set
+    if inspect.isfunction(dispatcher):  # NUMBA_DISABLE_JIT is set
         return loops
 
     def call(*arguments: Any) -> Any:

@@ -48,7 +48,7 @@ def checked_roots(adjacency: ns.Floats, excess: ns.Floats) -> ns.Array | None:
         diagonal, beside_squared = _tridiagonal(adjacency, excess, null_vectors, rng)
         if not np.isfinite([diagonal, beside_squared]).all():
             return None
-        roots = np.concatenate([_eigenvalues(diagonal, beside_squared, guesses), known])
+        roots: ns.Array = np.concatenate([_eigenvalues(diagonal, beside_squared, guesses), known])
         if not np.isfinite(roots).all():
             return None
         mirrored = _nearest(roots, roots.conj())
@@ -79,8 +79,7 @@ def _evened_eigenvalues(adjacency: ns.Floats, excess: ns.Floats) -> ns.Floats:
     """A's eigenvalues as if all degrees were alike, smallest modulus first. Zeros stay zeros."""
     scale = np.sqrt(2 / (1 + excess / _typical(excess)))
     values = np.linalg.eigvalsh(scale[:, None] * adjacency * scale)
-    ordered: ns.Floats = values[np.argsort(np.abs(values))]
-    return ordered
+    return np.asarray(values[np.argsort(np.abs(values))], dtype=float)
 
 
 def _null_vectors(adjacency: ns.Floats, excess: ns.Floats) -> tuple[ns.Floats, ns.Floats]:
