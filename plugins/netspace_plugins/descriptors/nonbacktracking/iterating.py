@@ -48,7 +48,7 @@ def checked_roots(adjacency: ns.Floats, excess: ns.Floats) -> ns.Array | None:
         diagonal, beside_squared = _tridiagonal(adjacency, excess, null_vectors, rng)
         if not np.isfinite([diagonal, beside_squared]).all():
             return None
-        roots: ns.Array = np.concatenate([_eigenvalues(diagonal, beside_squared, guesses), known])
+        roots = np.concatenate([_eigenvalues(diagonal, beside_squared, guesses), known])
         if not np.isfinite(roots).all():
             return None
         mirrored = _nearest(roots, roots.conj())
@@ -56,10 +56,11 @@ def checked_roots(adjacency: ns.Floats, excess: ns.Floats) -> ns.Array | None:
         if error > _HOPELESS:
             return None
         if error <= tolerance:
-            roots = (roots + mirrored) / 2
-            if not _has_close_real_roots(roots, tolerance) or _agree(roots, unconfirmed, tolerance):
-                return roots
-            unconfirmed = roots
+            paired: ns.Array = (roots + mirrored) / 2
+            needs_confirming = _has_close_real_roots(paired, tolerance)
+            if not needs_confirming or _agree(paired, unconfirmed, tolerance):
+                return paired
+            unconfirmed = paired
     return None
 
 
