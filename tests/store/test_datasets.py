@@ -129,26 +129,30 @@ def test_aligned_results_keep_their_names_and_stay_apart(db):
             assert cells(sql(db, query, nodes=f"{nodes}%")) == expected
 
 
-def atoms(g, h):
-    return sum(g.nodes[node]["kind"] != h.nodes[node]["kind"] for node in g)
+@ns.descriptor("oxygen")
+def oxygen(graph):
+    return (graph.attributes["kind"] == "O").astype(float)
 
 
 def test_node_attributes_survive_the_store_and_an_export(db, cli):
-    molecules = {kinds: nx.path_graph(3) for kinds in ("CCC", "CCO", "NOO")}
-    for kinds, graph in molecules.items():
-        nx.set_node_attributes(graph, dict(enumerate(kinds)), "kind")
-        nx.set_node_attributes(graph, {0: 0.5, 2: -1.25}, "charge")
+    atoms = ns.Distance("atoms", descriptor=oxygen, metric="euclidean", attributes=["kind"])
+    path = ns.as_graph(nx.path_graph(3))
+    molecules = {
+        kinds: path.with_attributes({"kind": [*kinds], "charge": [0.5, None, -1.25]})
+        for kinds in ("CCC", "CCO", "OOO")
+    }
     with ns.Store(db, create=True) as store:
         store.add_dataset("molecules", molecules)
         expected = cells_of(ns.pairwise("@molecules", atoms, db=db, jobs=0))
-        assert list(expected.values()) == [1, 3, 2]
+        assert list(expected.values()) == pytest.approx(np.sqrt([1, 3, 2]))
         ns.pairwise("@molecules", "JAC", db=db, jobs=0)
         assert cells(store.results("@molecules", distances="atoms")) == expected
         assert store.results("@molecules", distances="JAC")["value"].tolist() == [0, 0, 0]
     assert cli("datasets export molecules out --db", db).status == 0
     for kinds, graph in molecules.items():
         written = nx.read_graphml(f"out/graphs/{kinds}.graphml", node_type=int)
-        assert dict(written.nodes(data=True)) == dict(graph.nodes(data=True))
+        assert dict(written.nodes(data=True)) == dict(graph.to_networkx().nodes(data=True))
+        assert written.nodes[0] == {"kind": kinds[0], "charge": 0.5}
 
 
 @pytest.mark.usefixtures("files")
@@ -205,7 +209,7 @@ def test_a_measurement_colours_the_map_by_quarters_in_order(cli):
     labels = ["8 to 10", "11 to 13", "100 to 102", "103 to 105", "unknown"]
     assert pd.read_csv("map.csv")["class"].tolist() == np.repeat(labels, [3, 3, 3, 3, 1]).tolist()
     figure = Path("map.svg").read_text("utf-8")
-    places = [figure.index(f">{text}<") for text in ["age", *labels]]
+    places = [figure.index(f"<!-- {text} -->") for text in ["age", *labels]]
     assert places == sorted(places)
 
 

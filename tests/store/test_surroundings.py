@@ -10,6 +10,7 @@ from contextlib import closing
 from pathlib import Path, PureWindowsPath
 
 import networkx as nx
+import pandas as pd
 import psycopg
 import pytest
 
@@ -137,33 +138,41 @@ def test_a_truncated_store_is_called_damaged(lost, cli):
     assert Path("netspace.db").read_bytes() == cut
 
 
-@pytest.mark.parametrize("name", ["id", "column", "a"])
-def test_a_parameter_may_have_the_name_of_an_inner_column(name, db, cli):
-    Path("mine.py").write_text(
-        "import networkx as nx, netspace as ns\n"
-        f"@ns.ensemble('mine')\ndef mine(rng, {name}: int):\n    return nx.path_graph({name})\n"
-        "@ns.hookimpl\ndef netspace_ensembles():\n    return [mine]\n"
-    )
-    line = f"sweep mine {name}=4,5 --pairs 2 -d JAC -j 0 --plugin mine.py --raw --format csv --db"
-    assert cli(line, db).table[name].tolist() == [4, 4, 5, 5]
-    assert raw(db, "mine", **{name: 5})[name].tolist() == [5, 5]
+@ns.ensemble("mine")
+def awkward_names(rng, *, id: int, column: int = 1, a: int = 2):
+    return nx.path_graph(id)
+
+
+def test_parameters_may_have_the_names_of_inner_columns(db, cli):
+    table = ns.sweep(awkward_names, id=[4, 5], pairs=2, distances="JAC", raw=True, db=db, jobs=0)
+    assert table["id"].tolist() == [4, 4, 5, 5]
+    assert raw(db, "mine", id=5)[["id", "column", "a"]].to_numpy().tolist() == [[5, 1, 2]] * 2
+    ns.pairwise(SHAPES, "JAC", db=db, jobs=0)
+    cli("db export all.parquet --db", db)
+    exported = pd.read_parquet("all.parquet")
+    assert (set(exported["a"].dropna()), set(exported["a_parameter"].dropna())) == ({*SHAPES}, {2})
+
+
+@ns.descriptor("fails")
+def fails(graph):
+    raise ValueError("a\0b\udce9")
 
 
 def test_text_that_no_database_can_hold(db):
     awkward = "a\0b\udce9"
 
-    def fails(g, h):
-        raise ValueError(awkward)
-
+    failing = ns.Distance("failing", descriptor=fails, metric="euclidean")
     graphs = {awkward: nx.path_graph([awkward, "x"]), "other": nx.path_graph("abc")}
     dataset = ns.Dataset(graphs).with_columns({awkward: [awkward, None]})
     with ns.Store(db, create=True) as store:
         store.add_dataset(awkward, dataset, note=awkward)
         with ns.Runner(store, jobs=0, note=awkward):
-            ns.pairwise(f"@{awkward}", fails, undefined="empty")
+            ns.pairwise(f"@{awkward}", failing, undefined="empty")
         escaped = r"a\x00b\udce9"
         back = store.dataset(awkward)
         assert back.annotations == {escaped: [escaped, None]}
         assert back[escaped] == dataset[awkward]
-        assert store.results(f"@{awkward}")["note"].str.contains("ValueError").tolist() == [True]
+        assert store.results(f"@{awkward}")["note"].str.contains(escaped, regex=False).tolist() == [
+            True
+        ]
     assert sql(db, "SELECT note FROM runs") == [(escaped,)]

@@ -44,7 +44,8 @@ def test_the_latest_variant_is_marked_and_the_rest_can_go(db, cli):
     ]
 
 
-def test_pruning_lets_in_an_edited_plugin(db, cli, install):
+def test_pruning_lets_in_an_edited_plugin(cli, install):
+    db = "netspace.db"
     install("edited", PLUGIN.format(factor=1))
     finish(start(f"{SWEEP} --db", db))
     assert any(key.endswith(":code") for (key,) in sql(db, "SELECT key FROM probes"))

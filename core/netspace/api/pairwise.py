@@ -326,6 +326,7 @@ def nearest(
         }
     )
     about = pd.DataFrame(collection.annotations, index=list(collection)).loc[neighbours]
-    table = table.join(about.reset_index(drop=True), rsuffix="_")
+    for column, cells in about.items():
+        table[f"{column}_" if column in table else column] = cells.to_numpy()
     table.attrs = matrix.attrs
     return table

@@ -374,9 +374,8 @@ class Runner:
         in_hand = self._in_hand(unique, distances)
         if len(unique) == len(graphs):
             return in_hand.evaluate(pairs)
-        first, second = np.sort(positions[pairs], axis=1).T
-        codes, back = np.unique(first * len(unique) + second, return_inverse=True)
-        return in_hand.evaluate(np.column_stack(np.divmod(codes, len(unique))))[back]
+        distinct_pairs, back = _distinct_pairs(positions[pairs], len(unique))
+        return in_hand.evaluate(distinct_pairs)[back]
 
     def _in_hand(self, graphs: Sequence[Graph], distances: Sequence[BoundDistance]) -> GraphsInHand:
         self.pool.check(Pickled(distances))
@@ -477,6 +476,13 @@ def _check_unchanged(parts: Mapping[FunctionPart, Identity]) -> None:
             not is_stable(earlier) or identity(registry, part) == earlier,
             f"what {part.name} reads has changed since it was resolved: resolve it again",
         )
+
+
+def _distinct_pairs(pairs: Ints, graphs: int) -> tuple[Ints, Ints]:
+    """Each unordered pair once, and the position of each given one among those."""
+    codes = np.minimum(*pairs.T) * graphs + np.maximum(*pairs.T)
+    codes, back = np.unique(codes, return_inverse=True)
+    return np.column_stack(np.divmod(codes, graphs)), back
 
 
 def _distinct_graphs(graphs: Sequence[Graph]) -> tuple[list[Graph], Ints]:

@@ -18,7 +18,7 @@ from netspace.engine.descriptors import DescriptorKey, DescriptorValues
 from netspace.graph.alignment import Nodes
 from netspace.graph.dataset import Dataset
 from netspace.graph.graph import Graph
-from netspace.graph.packing import pack_descriptor, unpack_descriptor
+from netspace.graph.packing import pack_descriptor, pack_graph, unpack_descriptor
 from netspace.plugins.binding import BoundDistance
 from netspace.plugins.points import Point
 from netspace.plugins.registry import installed_registry
@@ -118,6 +118,13 @@ class RunStorage:
         ids = self.records.register(schema.points, rows)
         self._record_use({ensemble_key(row) for row in rows})
         return ids
+
+    def stored_graphs(self, graphs: Sequence[Graph]) -> list[StoredGraph]:
+        """The graphs as the store has them. Only those that are new to it are packed and added."""
+        ids = self.records.known_ids(schema.graphs, [graph.full_key for graph in graphs])
+        if new := [pack_graph(graph) for graph in graphs if graph.full_key not in ids]:
+            ids |= {graph.key: graph.id for graph in self.records.add_graphs(new)}
+        return [StoredGraph(ids[graph.full_key], graph.full_key, graph.n) for graph in graphs]
 
     def outcomes(
         self, distances: Sequence[BoundDistance], graphs: Sequence[StoredGraph], pairs: Ints

@@ -48,7 +48,7 @@ def pack_graph(graph: Graph) -> PackedGraph:
     return PackedGraph(graph.full_key, graph.n, graph.m, data)
 
 
-def unpack_graph(data: bytes) -> Graph:
+def unpack_graph(data: bytes, *, positional: bool = False) -> Graph:
     try:
         stream = io.BytesIO(zlib.decompress(data))
     except zlib.error:
@@ -60,7 +60,7 @@ def unpack_graph(data: bytes) -> Graph:
     weights = np.frombuffer(stream.read(8 * edges), "<f8") if weighted else None
     attributes = attributes_from_bytes(stream.read() or b"{}")
     codes = gaps.view("<i8").ravel().cumsum()
-    return Graph(labels, codes, weights, directed, attributes=attributes)
+    return Graph(labels, codes, weights, directed, positional=positional, attributes=attributes)
 
 
 def _labels(data: bytes) -> Array:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -134,10 +133,7 @@ def load_dataset(database: Database, name: str) -> Dataset:
     require(rows, f"the dataset {stored['name']!r} has just been removed")
     if not member and len(rows) != stored["graphs"]:
         raise database.damaged(f"@{stored['name']} lacks some of its graphs")
-    by_name = {row.name: unpack_graph(row.data) for row in rows}
-    by_name |= {
-        row.name: replace(by_name[row.name], positional=True) for row in rows if row.positional
-    }
+    by_name = {row.name: unpack_graph(row.data, positional=row.positional) for row in rows}
     columns = {column: [row.cells[column] for row in rows] for column in rows[0].cells}
     dataset = Dataset(by_name, reading=stored["reading"]).with_columns(columns)
     dataset.source = f"@{stored['name']}/{member}" if member else f"@{stored['name']}"

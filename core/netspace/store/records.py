@@ -115,7 +115,7 @@ class Records:
             for row in rows
         ]
 
-    def known_ids(self, table: sa.Table, keys: Collection[str]) -> dict[str, int]:
+    def known_ids(self, table: sa.Table, keys: Collection[Any]) -> dict[Any, int]:
         return dict(self._select_in(sa.select(table.c.key, table.c.id), table.c.key, keys))
 
     def discard_distances(self, ids: Sequence[int]) -> None:
