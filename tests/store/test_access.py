@@ -51,7 +51,7 @@ def test_a_read_only_role_can_query(postgres, cli):
         assert cli(f"{line} --db", reader).status == 0
     refused = cli(f"{SWEEP} --db", reader)
     assert refused.status == 1
-    assert "permission denied" in refused.err
+    assert "read-only for you" in refused.err
 
 
 def test_a_read_only_file_can_be_queried_and_is_not_touched(cli):
@@ -63,7 +63,7 @@ def test_a_read_only_file_can_be_queried_and_is_not_touched(cli):
     for line, status in (("results", 0), ("db status", 0), (SWEEP, 1)):
         done = subprocess.run([*as_user, *NETSPACE, *line.split()], capture_output=True, text=True)
         assert done.returncode == status, done.stderr
-    assert "readonly" in done.stderr
+    assert "read-only for you" in done.stderr
     assert path.read_bytes() == before
 
 

@@ -17,7 +17,7 @@ import numpy as np
 
 from netspace.common.arrays import Ints, batches
 from netspace.common.docstrings import shared_parameters
-from netspace.common.errors import Failed, require
+from netspace.common.errors import Failed, StoreError, require
 from netspace.common.outcomes import Outcomes
 from netspace.engine import probes
 from netspace.engine.backends import ExecutorLike
@@ -290,6 +290,8 @@ class Runner:
         points = [each.point for each in series]
         self.pool.check(Pickled((distances, points[0])))
         storage = self._storage(lasting=self.address is not None and points[0].stable)
+        if not (database := storage.records.database).writable:  # it is summarised from the store
+            raise StoreError(f"{database.name} is read-only for you, and a sweep must write to it")
         evaluator = self._evaluator(distances, storage)
         self.pool.reserve(max(evaluator.memory_needed(*point.likely_size) for point in points))
         self._check_points(points, storage)

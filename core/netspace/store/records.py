@@ -68,7 +68,7 @@ class Records:
     """One run's use of a store. When two writers race, the first row stays and both use it.
 
     A user who may only read gets what is stored, and what they compute is not kept. Samples are
-    the exception: a sweep is summarised from the store, so the database refuses to add them.
+    the exception: they are used from the store, so the database refuses to add them.
     """
 
     def __init__(self, database: Database) -> None:
