@@ -26,7 +26,9 @@ def rows() -> Iterator[Row]:
     # Start-up is the same command against a single graph.
     nx.write_gml(nx.path_graph(25), "one.gml")
     cli("datasets", "add", "one", "one.gml")
-    start_up, whole = (min(_nearest(name, seed) for seed in (1, 2, 3)) for name in ("@one", "@nci1"))
+    start_up, whole = (
+        min(_nearest(name, seed) for seed in (1, 2, 3)) for name in ("@one", "@nci1")
+    )
     note = f"{whole - start_up:.2f} s past start-up"
     yield Row("matrix --against --nearest 5", "NCI1, NES", "CLI", whole, note=note)
 

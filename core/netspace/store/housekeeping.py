@@ -285,9 +285,11 @@ def _plan_distances(plan: Pruning, ids: list[int], is_own: sa.ColumnElement[bool
 
 def _plan_descriptor_probes(plan: Pruning, of_descriptors: bool) -> None:
     cached = sa.select(sa.func.substr(descriptors.c.key, 1, _KEY_LENGTH))
-    is_descriptor = _PROBED.not_in(sa.select(distances.c.key))
-    is_descriptor &= ~probes.c.key.contains(":numpy-")  # a point is probed before it is stored
-    is_descriptor &= _PROBED.not_in(sa.select(points.c.key))
+    is_descriptor = sa.and_(
+        _PROBED.not_in(sa.select(distances.c.key)),
+        _PROBED.not_in(sa.select(points.c.key)),
+        ~probes.c.key.contains(":numpy-"),  # a point is probed before it is stored
+    )
     unused = is_descriptor & _PROBED.not_in(cached)
     _plan_rows(plan, "tripwires", probes, unused, is_descriptor if of_descriptors else unused)
 
@@ -303,6 +305,7 @@ def _plan_points(plan: Pruning, ids: list[int], is_own: sa.ColumnElement[bool]) 
     others = sa.select(runs.c.author).join(results).where(paired, ~is_own).distinct()
     authors = sorted(row.author for row in plan.database.rows(others))
     require(not authors, f"{', '.join(authors)} used these samples: that needs `everyone=True`")
+    needed: sa.ColumnElement[bool]
     needed = results.c.pair.in_(sa.select(pairings.c.pair).where(~in_series))
     if plan.database.is_current:
         needed |= is_between_named_graphs()
