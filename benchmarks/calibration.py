@@ -14,7 +14,7 @@ import pandas as pd
 
 import netspace as ns
 from netspace.api.sweep import SweepPlan, pairs_needed
-from netspace.store.summary import RunningSummary
+from netspace.store.results import RunningSummary
 
 Model = tuple[str, dict[str, Any]]
 Lines = Iterator[dict[str, Any]]

@@ -21,7 +21,6 @@ from netspace.engine.evaluator import RECHECKED_PAIRS, Evaluator
 from netspace.engine.metrics import is_blind_to, only_weights_differ
 from netspace.engine.pool import Job
 from netspace.graph.graph import Graph
-from netspace.graph.packing import pack_graph
 from netspace.plugins.binding import BoundDistance
 
 if TYPE_CHECKING:
@@ -56,8 +55,8 @@ class GraphsInHand:
         self._stored: list[StoredGraph] = []
         if evaluator.storage:
             for positions in self._by_nodes(np.arange(len(graphs)), _NODES_AN_INSERT):
-                packed = [pack_graph(graphs[position]) for position in positions]
-                self._stored += evaluator.storage.records.add_graphs(packed)
+                batch = [graphs[position] for position in positions]
+                self._stored += evaluator.storage.stored_graphs(batch)
 
     def describe(
         self, positions: Ints, used: Array, receive: Callable[[Ints, BatchResult], None]
