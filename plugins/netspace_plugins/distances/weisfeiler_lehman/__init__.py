@@ -1,0 +1,128 @@
+"""Weisfeiler-Lehman: √(2 - 2·cos) between the counts of node colours from rounds 0 to `rounds`.
+
+In each round a node's new colour stands for its own and those of its neighbours. Colours start from
+the node attribute `kind` if both graphs have it, and otherwise all alike. `attribute` names another
+one, which both must then have, and `plain` ignores attributes. Values are categories: 1 and 1.01
+are simply different, and a missing value is a colour of its own. 1 - WLD²/2 is the normalised
+subtree kernel. It counts exact matches, so it suits molecules and other graphs of low degree.
+Without attributes it is 0 between all regular graphs of one degree.
+
+>>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "weisfeiler-lehman"), 4)
+1.1067
+
+Source: Shervashidze et al., J. Mach. Learn. Res. 12, 2539 (2011).
+"""
+
+import hashlib
+from functools import lru_cache
+from typing import Annotated, Any
+
+import numpy as np
+import scipy
+
+import netspace as ns
+from netspace.numerics import inner_products
+
+Colours = tuple[ns.Array, ...]
+"""Every node's colour in every round, sorted: from an even start, and then from any attribute."""
+
+_USUAL_ATTRIBUTE = "kind"
+_LEAST_SQUARE = 1e-5
+"""Below this, 2 - 2·cos has lost too many digits."""
+
+
+def _attributes(*, attribute: str | None, plain: bool, **_: Any) -> list[str]:
+    return [] if plain else [attribute or _USUAL_ATTRIBUTE]
+
+
+@ns.descriptor("weisfeiler-lehman-colours", kind="colours")
+def colours(
+    graph: ns.Graph,
+    *,
+    rounds: Annotated[int, ns.Range(0, 100)] = 5,
+    attribute: str | None = None,
+    plain: bool = False,
+) -> Colours:
+    """The colours of all rounds as 64-bit hashes, which mean the same in every graph."""
+    starts = [np.ones(graph.n, dtype=np.uint64)]
+    for name in _attributes(attribute=attribute, plain=plain):
+        if name in graph.attributes:
+            starts.append(np.array(list(map(_hash, graph.attributes[name].tolist())), np.uint64))
+        elif attribute:
+            raise ns.Undefined(f"a graph has no node attribute {attribute!r}")
+    # The starts are refined side by side, as copies of the graph.
+    offsets = graph.n * np.arange(len(starts))[:, None]
+    nodes = (np.concatenate(graph.ends) + offsets).ravel()
+    neighbours = (np.concatenate(graph.ends[::-1]) + offsets).ravel()
+    history = [np.concatenate(starts)]
+    for _ in range(rounds):
+        signals = _scrambled(history[-1])
+        sums = _scrambled(signals)
+        np.add.at(sums, nodes, signals[neighbours])
+        history.append(sums)
+    by_start = np.array(history).reshape(rounds + 1, len(starts), graph.n).swapaxes(0, 1)
+    return tuple(np.sort(each, axis=None) for each in by_start)
+
+
+@lru_cache(maxsize=4096)
+def _hash(value: Any) -> int:
+    """By its text, so that 7, 7.0 and "7" are one colour."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    text = "" if value is None or value != value else f"={value}"
+    return int.from_bytes(hashlib.sha256(text.encode(errors="backslashreplace")).digest()[:8])
+
+
+def _scrambled(values: ns.Array) -> ns.Array:
+    """SplitMix64's mixing, after which a sum identifies the values in it."""
+    values = values + 0x9E3779B97F4A7C15
+    values = (values ^ values >> 30) * 0xBF58476D1CE4E5B9
+    values = (values ^ values >> 27) * 0x94D049BB133111EB
+    return np.asarray(values ^ values >> 31)
+
+
+def _unit_rows(graphs: list[ns.Array]) -> Any:
+    """For each graph's colours a sparse row of their counts, scaled to length 1."""
+    palette, columns = np.unique(np.concatenate(graphs), return_inverse=True)
+    starts = np.cumsum([0, *map(len, graphs)])
+    shape = len(graphs), len(palette)
+    rows = scipy.sparse.csr_array((np.ones(len(columns)), columns, starts), shape)
+    rows.sum_duplicates()
+    lengths = np.sqrt(np.add.reduceat(rows.data**2, rows.indptr[:-1]))
+    rows.data /= lengths.repeat(np.diff(rows.indptr))
+    return rows
+
+
+def _block(a: ns.Array, b: ns.Array) -> ns.Floats:
+    with_attribute = np.outer(*([len(each) > 1 for each in side] for side in (a, b)))
+    squares = np.empty(with_attribute.shape)
+    for start, cells in ((0, ~with_attribute), (-1, with_attribute)):
+        if cells.any():
+            rows = _unit_rows([each[start] for each in (*a, *b)])
+            cosines = inner_products(rows[: len(a)], rows[len(a) :])
+            np.copyto(squares, 2 - 2 * cosines, where=cells)
+    return np.sqrt(np.where(squares > _LEAST_SQUARE, squares, np.nan))
+
+
+@ns.metric("weisfeiler-lehman", kinds=["colours"], block=_block)
+def weisfeiler_lehman(a: Colours, b: Colours) -> float:
+    """The distance between the colour counts, each scaled to length 1."""
+    start = min(len(a), len(b)) - 1
+    palette, places = np.unique(np.concatenate([a[start], b[start]]), return_inverse=True)
+    x, y = (np.bincount(side, minlength=len(palette)) for side in np.split(places, [len(a[start])]))
+    return float(np.linalg.norm(x / np.linalg.norm(x) - y / np.linalg.norm(y)))
+
+
+@ns.hookimpl
+def netspace_distances() -> list[ns.Distance]:
+    return [
+        ns.Distance(
+            "weisfeiler-lehman",
+            label="WLD",
+            descriptor=colours,
+            metric=weisfeiler_lehman,
+            attributes=_attributes,
+            cost="linear",
+            doc=__doc__,
+        )
+    ]
