@@ -15,12 +15,26 @@ app = typer.Typer(help="See, write and check plugins.", rich_markup_mode=None)
 
 
 @app.command("list")
-def list_(plugin: options.Plugins = None, format: options.Output = "table") -> None:
+def list_(
+    trait: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help="Only distances with this trait: aligned, unaligned, weights, signed, direction, "
+            "attributes, connected, approximable, linear, quadratic or cubic. Write no-NAME for "
+            "those without it. Repeat it to ask for several.",
+        ),
+    ] = None,
+    plugin: options.Plugins = None,
+    format: options.Output = "table",
+) -> None:
     """List the ensembles, distances, descriptors, metrics and readers.
 
-    For example: netspace plugins list
+    For example: netspace plugins list --trait weights --trait unaligned
     """
-    sections = ns.list_plugins()
+    sections = ns.list_plugins(trait or ())
+    if not any(sections.values()):
+        notice("no distance has all of those traits")
     if format == "table":
         for i, (kind, rows) in enumerate(sections.items()):
             if i:

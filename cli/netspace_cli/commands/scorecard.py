@@ -16,6 +16,14 @@ from netspace_cli.printing import notice, print_table
 def scorecard(
     *,
     distance: options.Distances = None,
+    tasks: Annotated[
+        bool,
+        Option(
+            "--tasks",
+            help="Score four practical jobs instead: families, rewiring, change and size. "
+            "--pairs then counts repeats: 5, or 20 with --full.",
+        ),
+    ] = False,
     full: Full = False,
     html: Annotated[
         Path | None, Option(metavar="FILE", help="Write a page with the curve behind each cell.")
@@ -27,19 +35,28 @@ def scorecard(
     format: options.Output = "table",
     running: options.Running,
 ) -> int:
-    """Benchmark distances on the 15 properties of the paper's Table III.
+    """Benchmark distances on the 15 properties of the paper's Table III, or on four tasks.
 
     The default is a quick preset. For example: netspace scorecard -d POR --html por.html
+    netspace scorecard --tasks -d NES -d EMD
     """
     if html:
         ns.check_output(html, (".html", ".htm"))
-    card = ns.Scorecard.of(distance, full=full, pairs=pairs, seed=seed, max_nodes=running.max_nodes)
+    card = ns.Scorecard.of(
+        distance, tasks=tasks, full=full, pairs=pairs, seed=seed, max_nodes=running.max_nodes
+    )
     with running.runner(db):
-        say_cost(card.estimate())
+        if not card.tasks:
+            say_cost(card.estimate())
+        elif dry_run:
+            notice(card.tasks.extent)
         if dry_run:
             return 0
         table = card.run(html=html)
     if html:
         notice(f"wrote {html}")
+    if tasks and format == "table" and len(card.distances) > 1:
+        for row in table[(table["undefined"] > 0) | (table["failed"] > 0)].itertuples():
+            notice(f"{row.distance!s}, {row.task!s}: {row.note!s}")
     print_table(card.overview(table) if format == "table" else table, format)
     return int(table["failed"].any())

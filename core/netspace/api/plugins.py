@@ -4,20 +4,32 @@ import inspect
 import re
 import textwrap
 import tomllib
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 from string import Template
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from netspace.common.errors import InputError, one_line, require, unknown
 from netspace.common.notation import spell
 from netspace.plugins.binding import BoundDistance, fitting_metrics
 from netspace.plugins.options import REQUIRED, Option
-from netspace.plugins.parts import Distance
-from netspace.plugins.registry import KINDS, Kind, Registry, current_registry
+from netspace.plugins.parts import Cost, Distance
+from netspace.plugins.registry import KINDS, Kind, Registry, current_registry, unknown_part
 from netspace.plugins.selection import resolve_distance
 
 _ORDER: tuple[Kind, ...] = ("ensemble", "distance", "descriptor", "metric", "reader")
+_TRAITS: dict[str, Callable[[Distance], object]] = {
+    "aligned": lambda distance: distance.aligned,
+    "weights": lambda distance: distance.weights,
+    "signed": lambda distance: distance.signed,
+    "direction": lambda distance: distance.direction,
+    "attributes": lambda distance: distance.attributes,
+    "connected": lambda distance: distance.connected,
+    "approximable": lambda distance: distance.approximation,
+}
 
 
 def doc_of(registry: Registry, part: Any) -> str:
@@ -54,17 +66,49 @@ def find_plugin(kind: Kind, name: str) -> Any:
     return current_registry().choose(kind, name)
 
 
-def list_plugins() -> dict[str, list[dict[str, str]]]:
-    """List all that the installed and loose plugins offer.
+def list_plugins(trait: str | Iterable[str] = ()) -> dict[str, list[dict[str, str]]]:
+    """List all that the installed and loose plugins offer, or the distances with some traits.
+
+    Parameters
+    ----------
+    trait : str or list of str, optional
+        List only the distances that have all of these: "aligned", "weights", "signed",
+        "direction", "attributes", "connected", "approximable", "linear", "quadratic" or "cubic".
+        Put "no-" before one for the distances that lack it. "unaligned" is "no-aligned".
 
     Returns
     -------
     dict of str to list of dict
         For each of "ensemble", "distance", "descriptor", "metric" and "reader", a row for each
-        part, with its `name` and a few facts.
+        part, with its `name` and a few facts. With `trait` there is only "distance".
+
+    Examples
+    --------
+    >>> [row["label"] for row in list_plugins(["signed", "unaligned"])["distance"]]
+    ['ADJ']
     """
     registry = current_registry()
-    return {kind: [_row(registry, kind, part) for part in registry.all(kind)] for kind in _ORDER}
+    texts = [trait] if isinstance(trait, str) else trait
+    wanted = [_read_trait(word) for text in texts for word in text.replace(",", " ").split()]
+    if not wanted:
+        return {
+            kind: [_row(registry, kind, each) for each in registry.all(kind)] for kind in _ORDER
+        }
+    chosen = [
+        distance
+        for distance in registry.all("distance")
+        if all((name in traits(distance)) == holds for name, holds in wanted)
+    ]
+    return {"distance": [_row(registry, "distance", distance) for distance in chosen]}
+
+
+def _read_trait(word: str) -> tuple[str, bool]:
+    """A trait's name, and whether a distance is to have it or to lack it."""
+    text = "no-aligned" if word.lower() == "unaligned" else word.lower()
+    name, known = text.removeprefix("no-"), [*_TRAITS, *get_args(Cost)]
+    if name not in known:
+        raise unknown("trait", name, known)
+    return name, name == text
 
 
 def _row(registry: Registry, kind: Kind, part: Any) -> dict[str, str]:
@@ -78,15 +122,10 @@ def _row(registry: Registry, kind: Kind, part: Any) -> dict[str, str]:
 
 
 def traits(distance: Distance) -> list[str]:
-    """A distance's cost, and each trait that it declares."""
-    declared = {
-        "aligned": distance.aligned,
-        "weights": distance.weights,
-        "direction": distance.direction,
-        "connected": distance.connected,
-        "approximable": distance.approximation,
-    }
-    return [distance.cost, *(trait for trait, holds in declared.items() if holds)]
+    """A distance's cost, and its traits. Its descriptor alone may make it aligned."""
+    with suppress(InputError):  # a broken distance is listed all the same
+        distance = replace(distance, aligned=resolve_distance(distance).aligned)
+    return [distance.cost, *(trait for trait, holds in _TRAITS.items() if holds(distance))]
 
 
 def show_plugin(name: str) -> str:
@@ -105,9 +144,7 @@ def show_plugin(name: str) -> str:
     registry = current_registry()
     found = [(kind, registry.choose(kind, name)) for kind in _ORDER if registry.get(kind, name)]
     if not found:
-        parts = [part for kind in KINDS for part in registry.all(kind)]
-        labels = [part.label for part in parts if getattr(part, "label", "")]
-        raise unknown("plugin", name, [*(part.name for part in parts), *labels])
+        raise unknown_part("plugin", name, [part for kind in KINDS for part in registry.all(kind)])
     return "\n\n".join(_page(registry, kind, part) for kind, part in found)
 
 

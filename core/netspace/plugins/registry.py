@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import difflib
 import logging
 import os
+import re
 import sys
 import types
 from collections.abc import Callable, Iterator
@@ -33,6 +35,7 @@ KINDS: dict[Kind, type] = {
 }
 
 _LOOSE_FILES = "NETSPACE_PLUGINS"
+_LONGEST_BEGINNING = 40
 
 log = logging.getLogger("netspace")
 
@@ -109,8 +112,7 @@ class Registry:
     def find(self, kind: Kind, name: str) -> Any:
         """The part with this name or label. A misspelt one gets a suggestion."""
         if (part := self.get(kind, name)) is None:
-            known = [spelling for other in self.all(kind) for spelling in _spellings(other)]
-            raise unknown(kind, name, known)
+            raise unknown_part(kind, name, self.all(kind))
         return part
 
     def choose(self, kind: Kind, name: str) -> Any:
@@ -126,6 +128,34 @@ def kind_of(part: object) -> Kind:
 
 def _spellings(part: Any) -> list[str]:
     return [part.name, part.label] if getattr(part, "label", "") else [part.name]
+
+
+def unknown_part(what: str, name: str, parts: list[Any]) -> InputError:
+    """The error for a name that none of these parts has, with the one that was probably meant.
+
+    Other libraries name a distance by its full title, as in `PortraitDivergence`. So the titles
+    count too, with which the distances' docs begin.
+    """
+    known = [spelling for part in parts for spelling in _spellings(part)]
+    meanings = {_title(part): part.name for part in parts if isinstance(part, Distance)}
+    meanings |= {_letters(spelling): spelling for spelling in known}
+    given = _letters(name)
+    nearest = difflib.get_close_matches(given, meanings, n=1, cutoff=0.75)
+    # Failing a close match, a shared beginning says more than letters shared here and there.
+    for length in range(len(given[:_LONGEST_BEGINNING]), 2, -1):
+        nearest += [text for text in meanings if text.startswith(given[:length])]
+    if nearest:
+        return InputError(f"unknown {what} {name!r}: did you mean {meanings[nearest[0]]!r}?")
+    return unknown(what, name, known)
+
+
+def _title(distance: Distance) -> str:
+    return _letters((distance.doc or "").strip().partition("\n")[0].partition(":")[0])
+
+
+def _letters(text: str) -> str:
+    """Without case, punctuation or the word "distance", which tells no two names apart."""
+    return re.sub(r"[\W_]|distance", "", text.lower())
 
 
 def _offers(plugin: object, owner: Owner) -> list[Any]:
@@ -151,7 +181,7 @@ def _held_parts(part: Any) -> Iterator[Descriptor | Metric]:
     """The descriptors and metrics that a part holds as objects rather than by name."""
     held: list[Any] = []
     if isinstance(part, Distance):
-        held = [part.descriptor, part.metric, part.approximation, *part.parts]
+        held = [part.descriptor, part.metric, part.approximation, part.extension, *part.parts]
     elif isinstance(part, Descriptor):
         held = list(part.needs)
     for inner in held:

@@ -1,4 +1,4 @@
-"""The paper's Table III, computed for any distance."""
+"""The paper's Table III, or the scores on four practical tasks, computed for any distance."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ from netspace.reports.pages import PAGE_FORMATS, write_page
 from netspace.studies.files import Source, Table, preset
 from netspace.studies.rules import Curve, judge, windows
 from netspace.studies.study import Study
+from netspace.studies.tasks import Tasks
 
 _COLUMNS = ["distance", "ensemble", "property", "verdict", "trend", "evidence", "failed"]
 _TIMED_PAIRS = 3
@@ -27,6 +28,7 @@ _TIMED_PAIRS = 3
 def scorecard(
     distances: ns.Distances = None,
     *,
+    tasks: bool = False,
     full: bool = False,
     pairs: int | None = None,
     seed: int = 0,
@@ -44,10 +46,13 @@ def scorecard(
     Parameters
     ----------
     $distances
+    tasks : bool, default False
+        Instead of the properties, score four jobs: telling model `families` apart, tracking
+        `rewiring`, noticing a planted `change`, and staying small across `size`.
     full : bool, default False
-        Run at the paper's scale instead of the quick preset.
+        Run at the paper's scale instead of the quick preset, or repeat the tasks 20 times, not 5.
     pairs : int, optional
-        The pairs at each point, in place of each study's own.
+        The pairs at each point, in place of each study's own, or the repeats of the tasks.
     $seed $db
     html : str or path, optional
         A page to write, with the curve behind each verdict.
@@ -60,11 +65,17 @@ def scorecard(
         or "not enough data", beside any `trend`, the `evidence`, the pairs that `failed` and the
         `seconds_per_pair`.
 
+        With `tasks`, a row for each `distance` and `task`. Its `score` is at best 1, and is NaN
+        where the distance cannot do the task. Beside it are the score by `chance`, the `pairs`
+        with a value, those `undefined` and `failed`, and a `note`.
+
     See Also
     --------
     Scorecard : Check a scorecard and estimate its cost without running it.
     """
-    card = Scorecard.of(distances, full=full, pairs=pairs, seed=seed, max_nodes=max_nodes)
+    card = Scorecard.of(
+        distances, tasks=tasks, full=full, pairs=pairs, seed=seed, max_nodes=max_nodes
+    )
     return card.run(db=db, html=html, jobs=jobs, executor=executor, progress=progress)
 
 
@@ -80,6 +91,8 @@ class Scorecard:
         The sweeps behind the verdicts, by the number of their figure.
     full : bool
         Whether they are at the paper's scale.
+    tasks : Tasks or None
+        The tasks to score in place of the studies.
 
     Examples
     --------
@@ -90,15 +103,17 @@ class Scorecard:
     distances: list[ns.BoundDistance]
     studies: dict[int, Study]
     full: bool
+    tasks: Tasks | None = None
 
     def __repr__(self) -> str:
-        return f"<Scorecard of {', '.join(measure.label for measure in self.measures)}>"
+        return f"<Scorecard of {', '.join(distance.label for distance in self.distances)}>"
 
     @classmethod
     def of(
         cls,
         distances: ns.Distances = None,
         *,
+        tasks: bool = False,
         full: bool = False,
         pairs: int | None = None,
         seed: int = 0,
@@ -108,7 +123,7 @@ class Scorecard:
 
         Parameters
         ----------
-        distances, full, pairs, seed, max_nodes
+        distances, tasks, full, pairs, seed, max_nodes
             As in `scorecard`.
 
         Returns
@@ -116,6 +131,8 @@ class Scorecard:
         Scorecard
         """
         chosen = ns.resolve_distances(distances, max_nodes=max_nodes)
+        if tasks:
+            return cls(chosen, {}, full, Tasks.of(full, pairs, seed))
         studies = {}
         for figure in sorted({question["figure"] for question in properties(full)}):
             study = Study.read(figure, full=full, distances=chosen, pairs=pairs, seed=seed)
@@ -132,6 +149,7 @@ class Scorecard:
         DataFrame
             For each point, the results `stored` and `missing`, and the `seconds` to come.
         """
+        ns.require(not self.tasks, "the tasks have no estimate: most distances take seconds")
         return pd.concat([study.estimate() for study in self.studies.values()])
 
     @staticmethod
@@ -147,7 +165,11 @@ class Scorecard:
         -------
         DataFrame
             A row for each property and a column for each distance. A lone one has its evidence.
+            For tasks, a row for each distance and a column for each task, above the chance scores.
+            A lone distance has a row for each task, with its note.
         """
+        if "task" in table:
+            return _task_overview(table)
         by_distance = [rows for _, rows in table.groupby("distance", sort=False)]
         first = by_distance[0]
         # Not a dictionary, since a distance may have the name of another column.
@@ -172,7 +194,7 @@ class Scorecard:
         executor: ns.ExecutorLike | None = None,
         progress: bool = False,
     ) -> pd.DataFrame:
-        """Run the sweeps, judge their curves and time each distance.
+        """Run the sweeps, judge their curves and time each distance, or else run the tasks.
 
         Parameters
         ----------
@@ -187,6 +209,13 @@ class Scorecard:
         """
         if html is not None:
             ns.check_output(Path(html), PAGE_FORMATS)
+        if self.tasks:
+            with ns.Runner.join(db, jobs, executor, progress) as runner:
+                scores = self.tasks.run(runner, self.distances)
+            if html is not None:
+                rows = [row.to_dict("records") for _, row in scores.groupby("distance", sort=False)]
+                write_page(Path(html), "tasks.html", rows=rows)
+            return scores
         parameters = preset(Source.built_in("scorecard").parse()["cost"], self.full)
         ensemble = parameters.pop("ensemble")
         timed_on = " ".join([ensemble, *(f"{name}={value}" for name, value in parameters.items())])
@@ -230,6 +259,18 @@ class Scorecard:
             "log": question.get("log", False),
             "sweep": f"{fixed_settings(rows)}; up to {rows['pairs'].max():,} pairs a point",
         }
+
+
+def _task_overview(table: pd.DataFrame) -> pd.DataFrame:
+    table = table.round({"score": 2, "chance": 2})
+    by_distance = [rows for _, rows in table.groupby("distance", sort=False)]
+    first = by_distance[0]
+    if len(by_distance) == 1:
+        return first[["distance", "task", "score", "chance", "note"]]
+    lines = [[rows["distance"].iloc[0], *rows["score"]] for rows in by_distance]
+    return pd.DataFrame(
+        [*lines, ["by chance", *first["chance"]]], columns=["distance", *first["task"]]
+    )
 
 
 def properties(full: bool) -> list[Table]:

@@ -1,4 +1,4 @@
-"""How often each node takes each of the 15 roles in connected graphs of two to four nodes."""
+"""The small subgraphs at each node: all 15 graphlet orbits, or only triangles and 4-cycles."""
 
 import numpy as np
 
@@ -9,6 +9,7 @@ _MOST_DEGREE = 2_000_000
 """A hub of this degree is the centre of nearly as many stars as 64 bits can count."""
 _MOST_STEPS = 10**10
 """Listing that many paths of two edges takes many minutes."""
+_DENSE_ROWS = 1024
 
 
 @ns.descriptor("orbit-counts", kind="features")
@@ -25,10 +26,42 @@ def orbit_counts(graph: ns.Graph) -> ns.Ints:
     graph = graph.as_unweighted().as_undirected()
     if graph.degrees.max() > _MOST_DEGREE:
         raise ns.TooLarge(f"a node has more than {_MOST_DEGREE:,} neighbours")
-    if np.minimum(*(graph.degrees[end] for end in graph.ends)).sum() > _MOST_STEPS:
-        raise ns.TooLarge(f"{graph.m:,} edges are too many to count graphlets: use `density=`")
-    ranked = RankedGraph(graph)
+    ranked = _ranked(graph)
     return _induced(_subgraph_counts(ranked))[:, ranked.ranks]
+
+
+@ns.descriptor("short-cycles", kind="features")
+def short_cycles(graph: ns.Graph) -> ns.Ints:
+    """Two rows: the triangles at each node, and the 4-cycles, with or without chords."""
+    graph = graph.as_unweighted().as_undirected()
+    if graph.n**3 / 600 + graph.n**2 / 4 < _steps(graph) + 5000:  # the two routes' times, in steps
+        return _cycles_by_squaring(graph)
+    ranked = _ranked(graph)
+    return np.array([ranked.node_triangles(), ranked.cycle_counts()])[:, ranked.ranks]
+
+
+def _cycles_by_squaring(graph: ns.Graph) -> ns.Ints:
+    """From the paths of two edges between all nodes, which single precision counts exactly."""
+    adjacency = np.zeros((graph.n, graph.n), dtype=np.float32)
+    adjacency[graph.ends] = adjacency[graph.ends[::-1]] = 1
+    counts = np.empty((2, graph.n), dtype=np.int64)
+    for start in range(0, graph.n, _DENSE_ROWS):
+        rows = slice(start, start + _DENSE_ROWS)
+        paths = (adjacency[rows] @ adjacency).astype(np.int64)
+        counts[0, rows] = (paths * (adjacency[rows] > 0)).sum(axis=1) // 2
+        counts[1, rows] = np.vecdot(paths, paths - 1) // 2 - _pairs(graph.degrees[rows])
+    return counts
+
+
+def _steps(graph: ns.Graph) -> int:
+    sources, targets = graph.ends
+    return int(np.minimum(graph.degrees[sources], graph.degrees[targets]).sum())
+
+
+def _ranked(graph: ns.Graph) -> RankedGraph:
+    if _steps(graph) > _MOST_STEPS:
+        raise ns.TooLarge(f"a graph of {graph.m:,} edges is too dense to search for subgraphs")
+    return RankedGraph(graph)
 
 
 def _subgraph_counts(graph: RankedGraph) -> ns.Ints:
@@ -88,4 +121,4 @@ def _pairs(counts: ns.Ints) -> ns.Ints:
 
 @ns.hookimpl
 def netspace_descriptors() -> list[ns.Descriptor]:
-    return [orbit_counts]
+    return [orbit_counts, short_cycles]

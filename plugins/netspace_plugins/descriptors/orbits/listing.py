@@ -44,6 +44,14 @@ class RankedGraph:
     def neighbour_sums(self, values: ns.Ints) -> ns.Ints:
         return self.edge_sums(values[self.upper], values[self.lower])
 
+    def node_triangles(self) -> ns.Ints:
+        """The triangles at each node."""
+        counts = np.zeros(self.n, dtype=np.int64)
+        for ab, ac, _ in self._triangles():
+            for corner in (self.lower[ab], self.upper[ab], self.upper[ac]):
+                np.add.at(counts, corner, 1)
+        return counts
+
     def triangle_counts(self) -> tuple[ns.Ints, ns.Ints, ns.Ints]:
         """The triangles on each edge, and at each node the diamonds that it tips and its 4-cliques.
 

@@ -7,7 +7,7 @@ and scale, which suits graphs of unlike size and density. So it is 0 between any
 nodes are all alike, such as a ring and a complete graph.
 
 >>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "netemd"), 4)
-0.4187
+0.3258
 
 Source: Wegner et al., J. Complex Netw. 6, 887 (2018).
 """

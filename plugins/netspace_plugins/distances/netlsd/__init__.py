@@ -1,8 +1,9 @@
 """NetLSD: the Euclidean distance between the heat traces Σ exp(-tλ) of the normalised Laplacians.
 
-The traces are taken at `times` log-spaced t from `start` to `stop`, and are not normalised, so a
-difference in size outweighs most else. `k` keeps only the k eigenvalues at the end that `which`
-names. It is 0 between all complete bipartite graphs of one size.
+The traces are taken at `times` log-spaced t from `start` to `stop`. By default they are not
+normalised, so a difference in size outweighs most else. `normalization=empty` or `complete` divides
+each by the trace of that graph of the same size. `k` keeps only the k eigenvalues at the end that
+`which` names. It is 0 between all complete bipartite graphs of one size.
 
 >>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "netlsd"), 4)
 0.9042
@@ -12,7 +13,7 @@ Source: Tsitsulin et al., KDD (2018); Hartle et al. (2020), SI B11.
 
 import math
 from functools import lru_cache
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 
@@ -20,6 +21,7 @@ import netspace as ns
 from netspace.numerics import CACHE_ENTRIES, End, SpectrumEstimate, extremes
 
 Times = Annotated[int, ns.Range(1, 10_000)]
+Normalization = Literal["none", "empty", "complete"]
 
 
 @lru_cache(maxsize=8)
@@ -68,6 +70,56 @@ def heat_trace_estimate(
     return _heat(*spectrum.quadrature(degree), _times(start, stop, times))
 
 
+def _yardstick(
+    n: int, normalization: Normalization, times: ns.Floats, k: int | None, which: End
+) -> ns.Floats:
+    """The heat trace of the empty or the complete graph of n nodes."""
+    if normalization == "none":
+        return np.ones(len(times))
+    spectrum = np.full(n, n / (n - 1) if normalization == "complete" else 0.0)
+    spectrum[0] = 0
+    centres, counts = np.unique(extremes(spectrum, k, which), return_counts=True)
+    return _heat(centres, counts.astype(float), times)
+
+
+@ns.descriptor("scaled-heat-trace", needs=["graph", heat_trace])
+def scaled_heat_trace(
+    graph: ns.Graph,
+    trace: ns.Floats,
+    *,
+    start: ns.Positive = 0.01,
+    stop: ns.Positive = 100,
+    times: Times = 256,
+    k: ns.Count | None = None,
+    which: End = "smallest",
+    normalization: Normalization = "none",
+) -> ns.Floats:
+    """`heat-trace` over that of the empty or the complete graph of the same size."""
+    return trace / _yardstick(graph.n, normalization, _times(start, stop, times), k, which)
+
+
+@ns.descriptor(
+    "scaled-heat-trace-estimate", kind="vector-estimate", needs=["graph", heat_trace_estimate]
+)
+def scaled_heat_trace_estimate(
+    graph: ns.Graph,
+    traces: ns.Floats,
+    *,
+    start: ns.Positive = 0.01,
+    stop: ns.Positive = 100,
+    times: Times = 256,
+    normalization: Normalization = "none",
+) -> ns.Floats:
+    """`scaled-heat-trace` from an estimated spectrum, with a row for each of its replicates."""
+    return traces / _yardstick(graph.n, normalization, _times(start, stop, times), None, "smallest")
+
+
+def _estimated(descriptor: ns.Descriptor) -> ns.Distance:
+    return ns.Distance(
+        "netlsd", descriptor=descriptor, metric="estimated-euclidean", weights=True, cost="linear"
+    )
+
+
 @ns.hookimpl
 def netspace_distances() -> list[ns.Distance]:
     return [
@@ -78,12 +130,13 @@ def netspace_distances() -> list[ns.Distance]:
             descriptor=heat_trace,
             metric="euclidean",
             weights=True,
-            approximation=ns.Distance(
+            approximation=_estimated(heat_trace_estimate),
+            extension=ns.Distance(
                 "netlsd",
-                descriptor=heat_trace_estimate,
-                metric="estimated-euclidean",
+                descriptor=scaled_heat_trace,
+                metric="euclidean",
                 weights=True,
-                cost="linear",
+                approximation=_estimated(scaled_heat_trace_estimate),
             ),
             doc=__doc__,
         )

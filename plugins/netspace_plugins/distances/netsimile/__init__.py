@@ -99,7 +99,6 @@ def netspace_distances() -> list[ns.Distance]:
             descriptor=signature,
             metric="canberra",
             cost="quadratic",
-            default_for="unrelated",
             doc=__doc__,
         )
     ]

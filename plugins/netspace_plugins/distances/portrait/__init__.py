@@ -5,31 +5,59 @@ paper's P(l,k) ∝ B[l,k]·Σ k′·B[l,k′]; `weighting=pairs` is P(l,k) ∝ k
 used since 2019. Paths follow direction. It is 0 between distance-regular graphs with the same
 parameters.
 
+Weights are ignored unless `weights=length` takes each as its edge's length, as for roads, or
+`weights=strength` takes its reciprocal, as for contacts or synapses. Then l is one of `bins` bins,
+cut at quantiles of the two graphs' distinct path lengths together. So the bins differ from pair to
+pair, the graphs' weights must be in one unit, and memory grows as n².
+
 >>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "portrait"), 6)
 0.522433
 
 Source: Bagrow and Bollt, Appl. Netw. Sci. 4 (2019); Hartle et al. (2020), SI B6.
 """
 
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 
 import netspace as ns
+from netspace.numerics import metric_named
+from netspace_plugins.distances.portrait.weighted import binned_shells, path_lengths, shared_bins
+
+Weighting = Literal["paths", "pairs"]
 
 
 @ns.descriptor("portrait", kind="histogram", needs=["shells"])
-def portrait(shells: ns.Ints, *, weighting: Literal["paths", "pairs"] = "paths") -> ns.Histogram:
+def portrait(shells: ns.Ints, *, weighting: Weighting = "paths") -> ns.Histogram:
     """The distribution P(l,k) over distances l and shell sizes k, in the bin l·2³² + k."""
     levels, sizes, counts = shells[:, shells[0] >= 0]
     bins, masses = levels << 32 | sizes, 1.0 * sizes * counts
     if weighting == "paths":
         paths = np.bincount(levels, masses)
-        without = counts[0] - np.bincount(levels, counts)  # every node has a shell at l = 0
+        nodes = counts[levels == 0].sum()  # every node has a shell at l = 0
+        without = nodes - np.bincount(levels, counts)
         bins = np.concatenate([bins, np.arange(len(paths)) << 32])
         masses = np.concatenate([counts * paths[levels], without * paths])
     order = np.argsort(bins)
     return ns.Histogram(bins[order], masses[order] / masses.sum())
+
+
+@ns.metric("binned-portrait", kinds=["path-lengths"])
+def binned_portrait(
+    a: tuple[ns.Floats, ns.Array],
+    b: tuple[ns.Floats, ns.Array],
+    *,
+    weighting: Weighting = "paths",
+    bins: Annotated[int, ns.Range(2, 10_000)] = 100,
+) -> float:
+    """The Jensen-Shannon divergence of two portraits, on bins of path length that they share."""
+    portraits = [
+        portrait(binned_shells(levels, places, bins), weighting=weighting)
+        for levels, places in zip(shared_bins(a[0], b[0], bins), (a[1], b[1]), strict=True)
+    ]
+    cells = np.union1d(portraits[0].bins, portraits[1].bins)
+    rows = [np.bincount(cells.searchsorted(own), masses, len(cells)) for own, masses in portraits]
+    return float(metric_named("jsd")(*rows))
 
 
 @ns.hookimpl
@@ -43,6 +71,13 @@ def netspace_distances() -> list[ns.Distance]:
             metric="jsd",
             direction=True,
             cost="quadratic",
+            extension=ns.Distance(
+                "portrait",
+                descriptor=path_lengths,
+                metric=binned_portrait,
+                weights=True,
+                direction=True,
+            ),
             doc=__doc__,
         )
     ]

@@ -8,7 +8,7 @@ subtree kernel. It counts exact matches, so it suits molecules and other graphs 
 Without attributes it is 0 between all regular graphs of one degree.
 
 >>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "weisfeiler-lehman"), 4)
-1.1067
+1.1297
 
 Source: Shervashidze et al., J. Mach. Learn. Res. 12, 2539 (2011).
 """

@@ -39,7 +39,7 @@ def cube(
 def budding(
     rng: np.random.Generator, *, n: ns.NodeCount, k: ns.NonNegative, dimensions: Dimensions = 3
 ) -> ns.Graph:
-    """Geometric by budding: each point lies at random in the unit ball around a uniform earlier one.
+    """Geometric by budding: each point lies in the unit ball around a uniform earlier one.
 
     The n·k/2 nearest pairs are then joined, which gives a dense centre and a sparse fringe with
     some isolated nodes. Time is as for `cube`.

@@ -23,7 +23,7 @@ def _block(a: Rows, b: Rows, weights: ns.Floats | None = None) -> Any:
         return np.full((a.shape[0], b.shape[0]), np.nan)
     columns = np.ones(a.shape[1]) if weights is None else weights
     squares = [(rows * rows) @ columns for rows in (a, b)]
-    usable = [(1e-200 < square) & (square < 1e200) for square in squares]
+    usable = [(square > 1e-200) & (square < 1e200) for square in squares]
     a, b = (
         rows * np.where(fit, square, 1)[:, None] ** -0.5
         for rows, square, fit in zip((a, b), squares, usable, strict=True)

@@ -1,0 +1,67 @@
+"""Local profile: earth mover's distances between the distributions of four ratios over the nodes.
+
+For a node of degree k they are its relative degree k/(k + ⟨k⟩); its clustering; the share of the
+three-edge paths through it that close into a 4-cycle; and its mixing, k′/(k + k′) for its
+neighbours' mean degree k′. Each is 0 where it would be 0/0, and is averaged within 32 equal slices
+of the nodes, taken in its own order. The distance is 5 times the first earth mover's distance, plus
+the other three, plus 0.05·|Δ ln(1 + ⟨k⟩)|. Ratios hardly change with size or density, so networks
+of one kind stay close. It is blind to size, and to all beyond two steps from a node, such as
+communities, components and diameter. Time is about linear in the edges of a sparse graph.
+
+>>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "local-profile"), 4)
+0.5
+
+Source: netspace's own, after NetEmd (Wegner et al. 2018) and NetSimile (Berlingerio et al. 2012).
+"""
+
+import numpy as np
+
+import netspace as ns
+
+_SLICES = 32
+_DEGREE_WEIGHT = 5
+"""Relative degrees spread far less than the other ratios do, and say the most."""
+_DENSITY_WEIGHT = 0.05
+"""Enough to order graphs of one kind by density, and too little to mix the kinds."""
+
+
+@ns.descriptor("local-profile", needs=["graph", "short-cycles"], keep=True)
+def local_profile(graph: ns.Graph, cycles: ns.Ints) -> ns.Floats:
+    """The four ratios' weighted slices, and last the weighted ln(1 + mean degree): 129 numbers."""
+    triangles, squares = cycles
+    k = graph.degrees.astype(float)
+    a, b = graph.ends
+    around = np.bincount(a, k[b], graph.n) + np.bincount(b, k[a], graph.n)
+    ratios = [
+        _DEGREE_WEIGHT * _share(k, k + k.mean()),
+        _share(2 * triangles, k * (k - 1)),
+        _share(2 * squares, (k - 1) * (around - k) - 2 * triangles),
+        _share(around, around + k * k),
+    ]
+    return np.concatenate([*map(_slice_areas, ratios), [_DENSITY_WEIGHT * np.log1p(k.mean())]])
+
+
+def _share(part: ns.Array, whole: ns.Floats) -> ns.Floats:
+    return np.asarray(part / np.where(whole > 0, whole, 1))
+
+
+def _slice_areas(values: ns.Floats) -> ns.Floats:
+    """The area under each slice of the quantile function. L1 on these is the earth mover's."""
+    n = len(values)
+    areas = np.concatenate([[0], np.sort(values).cumsum()]) / n
+    return np.diff(np.interp(np.arange(_SLICES + 1) * n / _SLICES, np.arange(n + 1), areas))
+
+
+@ns.hookimpl
+def netspace_distances() -> list[ns.Distance]:
+    return [
+        ns.Distance(
+            "local-profile",
+            label="LPD",
+            descriptor=local_profile,
+            metric="manhattan",
+            cost="linear",
+            default_for="unrelated",
+            doc=__doc__,
+        )
+    ]
