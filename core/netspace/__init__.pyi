@@ -1,10 +1,14 @@
 from .api.between import between as between
 from .api.compare import compare as compare
 from .api.compare import distance as distance
+from .api.dataset_files import save_dataset as save_dataset
 from .api.describe import describe as describe
 from .api.describe import describe_many as describe_many
+from .api.explain import explain as explain
 from .api.inputs import GraphLike as GraphLike
 from .api.inputs import as_graph as as_graph
+from .api.inputs import load_dataset as load_dataset
+from .api.inputs import load_graph as load_graph
 from .api.inputs import prepare as prepare
 from .api.inputs import save_graph as save_graph
 from .api.maps import NetworkMap as NetworkMap
@@ -12,8 +16,10 @@ from .api.maps import check_map as check_map
 from .api.maps import map_networks as map_networks
 from .api.models import parse_parameters as parse_parameters
 from .api.models import sample as sample
+from .api.nearest import nearest as nearest
 from .api.null import against_null as against_null
 from .api.pairwise import pairwise as pairwise
+from .api.pairwise import suitable_distance as suitable_distance
 from .api.plugins import find_plugin as find_plugin
 from .api.plugins import list_plugins as list_plugins
 from .api.plugins import new_plugin as new_plugin
@@ -53,6 +59,7 @@ from .io.reading import read_set as read_set
 from .io.sources import Source as Source
 from .io.tables import Table as Table
 from .plots.between import plot_between as plot_between
+from .plots.explanations import plot_explanation as plot_explanation
 from .plots.sweeps import plot as plot
 from .plots.sweeps import plot_axis as plot_axis
 from .plugins.binding import BoundDistance as BoundDistance
@@ -63,6 +70,7 @@ from .plugins.options import NonNegative as NonNegative
 from .plugins.options import Positive as Positive
 from .plugins.options import Probability as Probability
 from .plugins.options import Range as Range
+from .plugins.parts import Columns as Columns
 from .plugins.parts import Descriptor as Descriptor
 from .plugins.parts import Distance as Distance
 from .plugins.parts import Ensemble as Ensemble
@@ -74,6 +82,7 @@ from .plugins.readers import Reader as Reader
 from .plugins.readers import ReadOptions as ReadOptions
 from .plugins.selection import DistanceLike as DistanceLike
 from .plugins.selection import Distances as Distances
+from .plugins.selection import resolve_descriptor as resolve_descriptor
 from .plugins.selection import resolve_distances as resolve_distances
 from .stats.periods import Periodicity as Periodicity
 from .stats.periods import find_period as find_period

@@ -3,16 +3,18 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from typer import Argument, Option
+from typer import Option
 
 import netspace as ns
 from netspace_cli import options
+from netspace_cli.data import Data, Sources, store_for
 from netspace_cli.printing import notice, print_table
 from netspace_cli.reading import Reading
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_MOST_CLASSES = 8
 _DISTANCES = Option(
     "-d",
     "--distance",
@@ -45,7 +47,7 @@ def with_names(table: "pd.DataFrame", *headings: str) -> "pd.DataFrame":
 
 @options.with_groups
 def matrix(
-    paths: Annotated[list[Path], Argument(help="Network files, folders, archives or collections.")],
+    paths: Sources,
     *,
     distance: Annotated[list[str] | None, _DISTANCES] = None,
     nodes: options.Nodes = "same",
@@ -71,6 +73,17 @@ def matrix(
     corrected: Annotated[
         bool, Option("--corrected", help="Map the distances after the Euclidean correction.")
     ] = False,
+    color: Annotated[
+        str | None, Option(metavar="COLUMN", help="Colour the map by this column of the table.")
+    ] = None,
+    against: Annotated[
+        list[str] | None,
+        Option(metavar="DATA", help="Compare with these, to which --table and --where then apply."),
+    ] = None,
+    nearest: Annotated[
+        int | None, Option(metavar="COUNT", help="List only the nearest of those --against.")
+    ] = None,
+    data: Data,
     db: options.OptionalDb = None,
     format: options.Output = "table",
     reading: Reading,
@@ -84,7 +97,14 @@ def matrix(
     mapped = check or plot or coordinates or corrected or clusters is not None
     if mapped and chosen:
         ns.require(len(chosen) == 1, f"a map takes one distance, not {len(chosen)}")
-    graphs = ns.read_set(paths, **reading.keywords)
+    ns.require(against or nearest is None, "--nearest needs --against DATA")
+    ns.require(plot or coordinates or not color, "--color needs --plot or --coordinates")
+    ns.require(not (against and mapped), "a map needs all pairs, which --against does not give")
+    db = store_for(db, *paths, *(against or ()))
+    graphs = data.load(against or paths, reading, db)
+    rows = ns.load_dataset(paths, db=db, **reading.keywords) if against else graphs
+    others = graphs if against else None
+    classes = _colours(graphs, color) if color else graphs.classes
     if mapped:
         ns.check_map(len(graphs), clusters)
     shared: dict[str, Any] = {
@@ -94,26 +114,44 @@ def matrix(
         "max_nodes": running.max_nodes,
     }
     with running.runner(db):
+        if nearest is not None:
+            one = only_one(chosen) if chosen else None
+            neighbours = ns.nearest(rows, graphs, one, nearest, **shared)
+            print_table(neighbours, format)
+            return int(bool(neighbours.attrs["failed"]))
         if chosen:
-            tables = list(ns.pairwise(graphs, chosen, **shared).values())
+            tables = list(ns.pairwise(rows, chosen, others, **shared).values())
         else:
-            tables = [ns.pairwise(graphs, **shared)]
+            tables = [ns.pairwise(rows, None, others, **shared)]
     for table in tables:
-        notice(f"{table.attrs['distance']} between every two of {len(table):,} graphs")
+        pairs = f"every two of {len(table):,}"
+        if against:
+            pairs = f"{len(table):,} and {len(table.columns):,}"
+        notice(f"{table.attrs['distance']} between {pairs} graphs")
     if len(tables) == 1:
         print_table(with_names(tables[0], "graph"), format)
     else:
         print_table(_stacked(tables, list(graphs)), format)
     if mapped:
         found = ns.map_networks(
-            tables[0],
-            clusters=clusters,
-            classes=graphs.classes,
-            linkage=linkage,
-            corrected=corrected,
+            tables[0], clusters=clusters, classes=classes, linkage=linkage, corrected=corrected
         )
         _deliver(found, plot, coordinates)
     return int(any(table.attrs["failed"] for table in tables))
+
+
+def _colours(dataset: "ns.Dataset", column: str) -> dict[str, Any]:
+    """Each graph's class for a map. A measurement with many values is cut at its quartiles."""
+    import pandas as pd
+
+    cells = dataset.column(column)
+    if cells.dtype.kind in "iuf" and cells.nunique() > _MOST_CLASSES:
+        quarters = cells.groupby(pd.qcut(cells, 4, duplicates="drop"), observed=True)
+        ranges = zip(quarters.transform("min"), quarters.transform("max"), strict=True)
+        labels = pd.Series([f"{low:.4g} to {high:.4g}" for low, high in ranges], cells.index)
+    else:
+        labels = cells.map(lambda cell: f"{cell:.12g}" if isinstance(cell, float) else str(cell))
+    return dict(labels.where(cells.notna(), "unknown"))
 
 
 def _stacked(tables: list["pd.DataFrame"], names: list[str]) -> "pd.DataFrame":

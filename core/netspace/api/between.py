@@ -119,26 +119,27 @@ def between(
     """
     samples, seed = _SAMPLES.coerce(samples), SEED.coerce(seed)
     permutations = _PERMUTATIONS.coerce(permutations)
-    first, second = two_sides(a, b, **(reading or {}))
-    if b is None:
-        log.info(f"A is {first.title}, and B is {second.title}")
-    if paired:
-        partners = match_subjects(first, second)
-        first, second = first.only(partners), second.only(partners.values())
-    real = [*first.graphs.values(), *second.graphs.values()]
-    wanted = default_distances(real) if distances is None else distances
-    chosen = resolve_distances(wanted, approximate=approximate, max_nodes=max_nodes)
-    # A range goes last, so that the other side's own pairs serve several of its points.
-    swapped = len(first.points) > 1
-    fixed, moving = (second, first) if swapped else (first, second)
-    sizes = len(fixed.graphs) or samples, len(moving.graphs) or samples
-    _check(first, second, sum(sizes), len(chosen))
-    test = PermutationTest(*sizes, paired, permutations, seed)
+    with running("between", db, jobs, executor, progress) as runner:
+        first, second = two_sides(a, b, **(reading or {}))
+        if b is None:
+            log.info(f"A is {first.title}, and B is {second.title}")
+        if paired:
+            partners = match_subjects(first, second)
+            first, second = first.only(partners), second.only(partners.values())
+        real = [*first.graphs.values(), *second.graphs.values()]
+        wanted = default_distances(real) if distances is None else distances
+        chosen = resolve_distances(wanted, approximate=approximate, max_nodes=max_nodes)
+        # A range goes last, so that the other side's own pairs serve several of its points.
+        swapped = len(first.points) > 1
+        fixed, moving = (second, first) if swapped else (first, second)
+        sizes = len(fixed.graphs) or samples, len(moving.graphs) or samples
+        _check(first, second, sum(sizes), len(chosen))
+        test = PermutationTest(*sizes, paired, permutations, seed)
 
-    tables: list[pd.DataFrame] = []
-    attrs: dict[Any, Any] = {"a": first.title, "b": second.title}
-    command = "between" if distances is None else command_text("between", chosen)
-    with running(command, db, jobs, executor, progress) as runner:
+        tables: list[pd.DataFrame] = []
+        attrs: dict[Any, Any] = {"a": first.title, "b": second.title}
+        if distances is not None:
+            runner.reword("between", command_text("between", chosen))
         for ours, groups in _rounds(fixed, moving, samples, runner, seed):
             if not tables:  # the first graphs of both sides are at hand
                 if distances is None and real:

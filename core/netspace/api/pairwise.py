@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from collections import Counter
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, cast, get_args, overload
 
 import numpy as np
@@ -13,7 +13,7 @@ import pandas as pd
 
 from netspace.api.compare import caveats, command_text
 from netspace.api.defaults import default_distance
-from netspace.api.inputs import Graphs, named_graphs
+from netspace.api.inputs import Graphs, load_dataset, named_graphs
 from netspace.api.symmetry import require_symmetry
 from netspace.common.arrays import Array, Ints
 from netspace.common.docstrings import shared_parameters
@@ -32,7 +32,7 @@ from netspace.plugins.selection import (
     resolve_distance,
     resolve_distances,
 )
-from netspace.stats.matrices import all_pairs, cross_pairs, graphs_at_fault, square
+from netspace.stats.matrices import DistanceTable, all_pairs, cross_pairs, graphs_at_fault, square
 
 WhenUndefined = Literal["raise", "drop", "empty"]
 
@@ -102,22 +102,23 @@ def pairwise(
     """
     if undefined not in get_args(WhenUndefined):
         raise unknown("choice for undefined cells", undefined, get_args(WhenUndefined))
-    rows = named_graphs(graphs)
-    columns = {} if others is None else named_graphs(others)
-    named = [*rows.items(), *columns.items()]
-    members = [graph for _, graph in named]
-    pairs = cross_pairs(len(rows), len(columns)) if columns else all_pairs(len(rows))
-    if distance is None:
-        default, reason = default_distance(rows.values(), columns.values(), nodes)
-        chosen = _with_shared_options(default, max_nodes, options)
-        log.info(f"the distance is {chosen[0].label}, since {reason}")
-    elif _names_several(distance):
-        chosen = _with_shared_options(distance, max_nodes, options)
-    else:
-        chosen = [resolve_distance(cast(DistanceLike, distance), max_nodes=max_nodes, **options)]
-
-    command = command_text(f"matrix of {len(members):,} graphs", chosen)
-    with running(command, db, jobs, executor, progress) as runner:
+    with running("matrix", db, jobs, executor, progress) as runner:
+        rows = named_graphs(graphs)
+        columns = {} if others is None else named_graphs(others)
+        named = [*rows.items(), *columns.items()]
+        members = [graph for _, graph in named]
+        pairs = cross_pairs(len(rows), len(columns)) if columns else all_pairs(len(rows))
+        if distance is None:
+            default, reason = default_distance(rows.values(), columns.values(), nodes)
+            chosen = _with_shared_options(default, max_nodes, options)
+            log.info(f"the distance is {chosen[0].label}, since {reason}")
+        elif _names_several(distance):
+            chosen = _with_shared_options(distance, max_nodes, options)
+        else:
+            chosen = [
+                resolve_distance(cast(DistanceLike, distance), max_nodes=max_nodes, **options)
+            ]
+        runner.reword("matrix", command_text(f"matrix of {len(members):,} graphs", chosen))
         require_symmetry(runner, named, chosen, nodes)
         outcomes = runner.evaluate(members, pairs, chosen, nodes)
     layout = _Layout(rows, columns, pairs, nodes)
@@ -126,6 +127,31 @@ def pairwise(
         for column, bound in enumerate(chosen)
     }
     return tables if _names_several(distance) else tables[chosen[0].label]
+
+
+@shared_parameters
+def suitable_distance(graphs: Graphs, *, nodes: Nodes = "same") -> str:
+    """Name the distance that `pairwise` takes for these graphs by default, and log the reason.
+
+    Parameters
+    ----------
+    graphs : list, dict or path
+        Graphs in a list or by name, or the path of a folder or a collection.
+    $nodes
+
+    Returns
+    -------
+    str
+        The distance's label.
+
+    Examples
+    --------
+    >>> suitable_distance([nx.path_graph(9), nx.cycle_graph(9)])
+    'JAC'
+    """
+    default, reason = default_distance(load_dataset(graphs).values(), (), nodes)
+    log.info(f"the distance is {default.label}, since {reason}")
+    return default.label
 
 
 @dataclass(frozen=True)
@@ -172,6 +198,7 @@ def _table(
     if np.isnan(values).any():
         kept = _graphs_to_keep(layout, distance.label, outcomes, undefined)
         table = table.loc[kept[: len(rows)], kept[-len(columns) :]]
+    table = DistanceTable(table)
     table.attrs = {"distance": distance.label, "failed": int(outcomes.having(Failed.status).sum())}
     return table
 
@@ -189,7 +216,7 @@ def _graphs_to_keep(
     reason = failures[0] if failures else reasons.most_common(1)[0][0]
 
     def error(ending: str) -> Exception:
-        return Missing(reason.status, f"{reason.note}. {ending}").error(label)
+        return replace(reason, note=f"{reason.note}. {ending}").error(label)
 
     named = f"At fault: {some_of([names[position] for position in at_fault])}"
     if choice == "raise":
