@@ -224,37 +224,41 @@ def _change_task(models: Models, repeats: int, settings: Table) -> Task:
 
 
 def _lose_bridges(models: Models, settings: Table) -> list[ns.Graph]:
-    """Two bridged halves; a noisy copy left with one bridge; and one that lost other edges."""
-    rng, half, bridges = models.generator(), settings["nodes"] // 2, settings["bridges"]
-    halves = [models.draw(settings["bridged_model"], half, settings["degree"]) for _ in range(2)]
-    piers = rng.choice(half, (2, bridges), replace=False) + np.array([[0], [half]])
-
-    def joined(parts: list[ns.Graph], bridge_ends: ns.Ints) -> ns.Graph:
-        ends = np.hstack([parts[0].ends, np.add(parts[1].ends, half), bridge_ends])
-        return ns.Graph.from_edges(2 * half, *ends)
-
-    # The noise stays within the halves, or it would build new bridges.
-    changed, control = (
-        [models.sample(settings["noise"], graph=part) for part in halves] for _ in range(2)
-    )
-    control[0] = _without(control[0], rng.choice(control[0].m, bridges - 1, replace=False))
-    return [joined(halves, piers), joined(changed, piers[:, :1]), joined(control, piers)]
+    """Two halves that lose all their bridges but one."""
+    half = settings["nodes"] // 2
+    halves = [models.draw(settings["model"], half, settings["degree"]) for _ in range(2)]
+    left, right = models.generator().choice(half, (2, settings["bridges"]), replace=False)
+    return _with_loss(models, settings, halves, np.array([left, half + right]), kept=1)
 
 
 def _lose_hub(models: Models, settings: Table) -> list[ns.Graph]:
-    """A graph; a noisy copy whose top hub falls to the least degree; and one that lost others."""
-    rng = models.generator()
-    graph = models.draw(settings["hub_model"], settings["nodes"], settings["degree"])
-    changed, control = (models.sample(settings["noise"], graph=graph) for _ in range(2))
-    at_hub = np.flatnonzero(np.equal(changed.ends, graph.degrees.argmax()).any(axis=0))
-    lost = rng.permutation(at_hub)[graph.degrees.min() :]
-    at_random = rng.choice(control.m, len(lost), replace=False)
-    return [graph, _without(changed, lost), _without(control, at_random)]
+    """A graph with one more node, a hub that falls to the mean degree."""
+    nodes, degree = settings["nodes"], settings["degree"]
+    spokes = models.generator().choice(nodes, settings["hub_degree"], replace=False)
+    planted = np.array([spokes, np.full(len(spokes), nodes)])
+    graph = models.draw(settings["model"], nodes, degree)
+    return _with_loss(models, settings, [graph], planted, kept=degree)
 
 
-def _without(graph: ns.Graph, edges: ns.Ints) -> ns.Graph:
-    sources, targets = np.delete(graph.ends, edges, axis=1)
-    return graph.with_edges(sources, targets)
+def _with_loss(
+    models: Models, settings: Table, parts: list[ns.Graph], planted: ns.Ints, kept: int
+) -> list[ns.Graph]:
+    """Parts with planted edges; a noisy copy that kept few of those; and one that lost others."""
+
+    def joined(graphs: list[ns.Graph], more_ends: ns.Ints) -> ns.Graph:
+        shifted = [np.add(graph.ends, place * graph.n) for place, graph in enumerate(graphs)]
+        nodes = max(sum(graph.n for graph in graphs), int(planted.max()) + 1)
+        sources, targets = np.hstack([*shifted, more_ends])
+        return ns.Graph.from_edges(nodes, sources, targets)
+
+    # The noise stays within each part, or it would build new bridges.
+    changed, control = (
+        [models.sample(settings["noise"], graph=part) for part in parts] for _ in range(2)
+    )
+    unmoved = np.flatnonzero(np.isin(control[0].codes, parts[0].codes))
+    lost = models.generator().choice(unmoved, planted.shape[1] - kept, replace=False)
+    control[0] = control[0].with_edges(*np.delete(control[0].ends, lost, axis=1))
+    return [joined(parts, planted), joined(changed, planted[:, :kept]), joined(control, planted)]
 
 
 def _from_originals(series: list[list[ns.Graph]]) -> tuple[list[ns.Graph], ns.Ints]:

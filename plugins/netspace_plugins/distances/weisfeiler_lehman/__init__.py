@@ -27,6 +27,11 @@ Colours = tuple[ns.Array, ...]
 """Every node's colour in every round, sorted: from an even start, and then from any attribute."""
 
 _USUAL_ATTRIBUTE = "kind"
+_OFFSET, _LAST_SHIFT = np.uint64(0x9E3779B97F4A7C15), np.uint64(31)
+_MIXING = (np.uint64(30), np.uint64(0xBF58476D1CE4E5B9)), (np.uint64(27), np.uint64(0x94D049BB133111EB))
+_COMMON_SHARE = 0.1
+_OWN_SHARE = np.uint64(0xD1342543DE82EF95)
+"""A node's own colour counts as this many neighbours, which no node has."""
 _LEAST_SQUARE = 1e-5
 """Below this, 2 - 2·cos has lost too many digits."""
 
@@ -57,7 +62,7 @@ def colours(
     history = [np.concatenate(starts)]
     for _ in range(rounds):
         signals = _scrambled(history[-1])
-        sums = _scrambled(signals)
+        sums = signals * _OWN_SHARE
         np.add.at(sums, nodes, signals[neighbours])
         history.append(sums)
     by_start = np.array(history).reshape(rounds + 1, len(starts), graph.n).swapaxes(0, 1)
@@ -75,22 +80,36 @@ def _hash(value: Any) -> int:
 
 def _scrambled(values: ns.Array) -> ns.Array:
     """SplitMix64's mixing, after which a sum identifies the values in it."""
-    values = values + 0x9E3779B97F4A7C15
-    values = (values ^ values >> 30) * 0xBF58476D1CE4E5B9
-    values = (values ^ values >> 27) * 0x94D049BB133111EB
-    return np.asarray(values ^ values >> 31)
+    mixed = values + _OFFSET
+    for shift, factor in _MIXING:
+        mixed ^= mixed >> shift
+        mixed *= factor
+    return np.asarray(mixed ^ mixed >> _LAST_SHIFT)
 
 
 def _unit_rows(graphs: list[ns.Array]) -> Any:
     """For each graph's colours a sparse row of their counts, scaled to length 1."""
-    palette, columns = np.unique(np.concatenate(graphs), return_inverse=True)
-    starts = np.cumsum([0, *map(len, graphs)])
-    shape = len(graphs), len(palette)
-    rows = scipy.sparse.csr_array((np.ones(len(columns)), columns, starts), shape)
-    rows.sum_duplicates()
-    lengths = np.sqrt(np.add.reduceat(rows.data**2, rows.indptr[:-1]))
-    rows.data /= lengths.repeat(np.diff(rows.indptr))
-    return rows
+    every_colour = np.concatenate(graphs)
+    graph_starts = np.cumsum([0, *map(len, graphs)])
+    begins_run = np.concatenate([[True], every_colour[1:] != every_colour[:-1], [True]])
+    begins_run[graph_starts] = True
+    runs = np.flatnonzero(begins_run)
+    counts, row_starts = np.diff(runs), runs.searchsorted(graph_starts)
+    palette, columns = np.unique(every_colour[runs[:-1]], return_inverse=True)
+    lengths = np.sqrt(np.add.reduceat(counts**2, row_starts[:-1]))
+    entries = counts / lengths.repeat(np.diff(row_starts))
+    return scipy.sparse.csr_array((entries, columns, row_starts), (len(graphs), len(palette)))
+
+
+def _cosines(a: list[ns.Array], b: list[ns.Array]) -> ns.Floats:
+    """The few colours that many graphs have are most of the work, and go faster as dense rows."""
+    rows = _unit_rows(a + b)
+    holders = np.bincount(rows.indices)
+    is_common = holders > _COMMON_SHARE * rows.shape[0]
+    common, rare = rows[:, is_common], rows[:, ~is_common & (holders > 1)]
+    cosines = inner_products(common[: len(a)], common[len(a) :])
+    cosines += (rare[: len(a)] @ rare[len(a) :].T).toarray()
+    return cosines
 
 
 def _block(a: ns.Array, b: ns.Array) -> ns.Floats:
@@ -98,8 +117,7 @@ def _block(a: ns.Array, b: ns.Array) -> ns.Floats:
     squares = np.empty(with_attribute.shape)
     for start, cells in ((0, ~with_attribute), (-1, with_attribute)):
         if cells.any():
-            rows = _unit_rows([each[start] for each in (*a, *b)])
-            cosines = inner_products(rows[: len(a)], rows[len(a) :])
+            cosines = _cosines([each[start] for each in a], [each[start] for each in b])
             np.copyto(squares, 2 - 2 * cosines, where=cells)
     return np.sqrt(np.where(squares > _LEAST_SQUARE, squares, np.nan))
 
