@@ -117,7 +117,7 @@ def _ranks(values: ns.Floats) -> ns.Floats:
     """Each value's place among the distinct ones, so that rounding breaks no tie. NaN stays."""
     order = np.argsort(values)
     ordered = values[order]
-    rises = np.diff(ordered) > _TIE * np.maximum(ordered[1:], _TIE * np.nanmax(values))
+    rises = np.diff(ordered) > _TIE * (ordered[1:] + np.nanmax(values) / 1000)
     ranks = np.empty(len(values))
     ranks[order] = np.concatenate([[0], rises.cumsum()])
     return np.where(np.isnan(values), np.nan, ranks)
