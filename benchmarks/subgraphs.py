@@ -24,12 +24,14 @@ COUNTED = [
 ]
 LARGE = [("gnk", {"k": 10}), ("pa", {"m": 5, "alpha": 1}), ("pa", {"m": 5, "alpha": 1.5})]
 HELD_OUT = [
-    (501, [200, 400], [8, 16]),
-    (502, [300, 600], [8, 16]),
-    (503, [150, 1000], [10, 20]),
-    (504, [500, 2000], [6, 12]),
+    (601, [200, 400], [8, 16]),
+    (602, [250, 500], [8, 16]),
+    (603, [160, 900], [10, 20]),
+    (604, [700, 1500], [6, 12]),
+    (605, [80, 160], [8, 16]),
 ]
-"""Seeds, nodes and mean degrees. LPD's weights were chosen on other seeds, at the first sizes."""
+"""Seeds, nodes and mean degrees. LPD's weights were chosen on other seeds, and on none of these
+sizes but the first."""
 
 
 def _name(ensemble: str, parameters: dict) -> str:

@@ -206,9 +206,9 @@ def test_local_profile_is_its_formula():
             ]
             for node in graph
         ]
-        squares = [np.mean(paths or [0]) for paths in closing]
+        squares = [max(np.mean(paths or [0]) - nx.density(graph), 0) for paths in closing]
         mixing = mean_around / np.maximum(k + mean_around, 1)
-        return 5 * k / (k + k.mean()), [*nx.clustering(graph).values()], squares, mixing
+        return 6 * k / (k + k.mean()), [*nx.clustering(graph).values()], squares, mixing / 2
 
     # With 16 and 32 nodes, averaging within slices changes nothing.
     g, h = nx.gnm_random_graph(16, 16, seed=1), nx.powerlaw_cluster_graph(32, 3, 0.5, seed=0)

@@ -1,15 +1,15 @@
 """Local profile: earth mover's distances between the distributions of four ratios over the nodes.
 
 For a node of degree k they are its relative degree k/(k + ⟨k⟩); its clustering; the share of the
-three-edge paths through it that close into a 4-cycle; and its mixing, k′/(k + k′) for its
-neighbours' mean degree k′. Each is 0 where it would be 0/0, and is averaged within 32 equal slices
-of the nodes, taken in its own order. The distance is 5 times the first earth mover's distance, plus
-the other three, plus 0.05·|Δ ln(1 + ⟨k⟩)|. Ratios hardly change with size or density, so networks
-of one kind stay close. It is blind to size, and to all beyond two steps from a node, such as
-communities, components and diameter. Time is about linear in the edges of a sparse graph.
+three-edge paths through it that close into a 4-cycle, as far as that exceeds the graph's density;
+and its mixing, k′/(k + k′) for its neighbours' mean degree k′. Each is 0 where it would be 0/0, and
+its sorted values are averaged within 32 equal slices. The four distances are added with the weights
+6, 1, 1 and 1/2, and then 0.05·|Δ ln(1 + ⟨k⟩)|. The ratios hardly change with size or density, so
+networks of one kind stay close. It is blind to size, and to all beyond two steps from a node, such
+as communities, components and diameter. Time is about linear in the edges of a sparse graph.
 
 >>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "local-profile"), 4)
-0.5
+0.4833
 
 Source: netspace's own, after NetEmd (Wegner et al. 2018) and NetSimile (Berlingerio et al. 2012).
 """
@@ -19,8 +19,9 @@ import numpy as np
 import netspace as ns
 
 _SLICES = 32
-_DEGREE_WEIGHT = 5
+_DEGREE_WEIGHT = 6
 """Relative degrees spread far less than the other ratios do, and say the most."""
+_MIXING_WEIGHT = 0.5
 _DENSITY_WEIGHT = 0.05
 """Enough to order graphs of one kind by density, and too little to mix the kinds."""
 
@@ -28,15 +29,17 @@ _DENSITY_WEIGHT = 0.05
 @ns.descriptor("local-profile", needs=["graph", "short-cycles"], keep=True)
 def local_profile(graph: ns.Graph, cycles: ns.Ints) -> ns.Floats:
     """The four ratios' weighted slices, and last the weighted ln(1 + mean degree): 129 numbers."""
+    graph = graph.as_undirected()
     triangles, squares = cycles
     k = graph.degrees.astype(float)
     a, b = graph.ends
     around = np.bincount(a, k[b], graph.n) + np.bincount(b, k[a], graph.n)
+    closed = _share(2 * squares, (k - 1) * (around - k) - 2 * triangles)
     ratios = [
         _DEGREE_WEIGHT * _share(k, k + k.mean()),
         _share(2 * triangles, k * (k - 1)),
-        _share(2 * squares, (k - 1) * (around - k) - 2 * triangles),
-        _share(around, around + k * k),
+        np.maximum(closed - graph.density, 0),  # chance alone closes that share
+        _MIXING_WEIGHT * _share(around, around + k * k),
     ]
     return np.concatenate([*map(_slice_areas, ratios), [_DENSITY_WEIGHT * np.log1p(k.mean())]])
 

@@ -31,17 +31,31 @@ def orbit_shapes(counts: ns.Ints) -> ns.Floats:
 
 def _least_areas(a: ns.Floats, b: ns.Floats) -> Any:
     """The distance between each two shapes of two stacks. The best shift is the median gap."""
-    in_a, in_b, widths = common_steps(a.shape[-1], b.shape[-1])
+    n, m = a.shape[-1], b.shape[-1]
+    in_a, in_b, widths = common_steps(n, m)
     gaps = a.take(in_a, axis=-1) - b.take(in_b, axis=-1)
-    if len(widths) == max(a.shape[-1], b.shape[-1]):  # all widths are equal
+    if len(widths) == max(n, m):  # all widths are equal
         gaps.sort(axis=-1)
         medians = gaps[..., [len(widths) // 2]]
     else:
-        order = gaps.argsort(axis=-1)
-        halfway = (widths[order].cumsum(axis=-1) >= 0.5).argmax(axis=-1, keepdims=True)
-        medians = np.take_along_axis(gaps, np.take_along_axis(order, halfway, -1), -1)
+        medians = _weighted_medians(gaps, np.rint(widths * (n * m)).astype(np.int64))
     gaps -= medians
     return (np.abs(gaps, out=gaps) @ widths).mean(axis=-1)
+
+
+def _weighted_medians(values: ns.Floats, weights: ns.Ints) -> Any:
+    """Along the last axis, to about 12 digits.
+
+    Sorting is four times as fast as `argsort`. So each value becomes a whole number, and carries
+    its weight through the sort in its lowest bits.
+    """
+    bits = int(weights.max()).bit_length()
+    scale = 2.0 ** (62 - bits) / (1 + np.abs(values).max())
+    keys = ((values * scale).astype(np.int64) << bits) + weights
+    keys.sort(axis=-1)
+    so_far = (keys & (2**bits - 1)).cumsum(axis=-1)
+    halfway = (so_far >= (weights.sum() + 1) // 2).argmax(axis=-1, keepdims=True)
+    return (np.take_along_axis(keys, halfway, axis=-1) >> bits) / scale
 
 
 def _block(a: ns.Array, b: ns.Array) -> ns.Floats:
