@@ -121,7 +121,7 @@ def test_geodesic_keeps_its_digits_near_singular_matrices():
 @pytest.mark.parametrize("seed", range(5))
 def test_geodesic_of_too_few_time_points_names_tau(seed):
     singular = np.corrcoef(np.random.default_rng(seed).normal(size=(6, 6)))
-    with pytest.raises(ns.Undefined, match=r"positive definite.*GEO:tau=1$"):
+    with pytest.raises(ns.Undefined, match=r"positive definite.*GEO:tau=1 would do"):
         ns.distance(singular, 0.6**LAGS, "GEO")
     assert ns.distance(singular, 0.6**LAGS, "GEO:tau=1") > 0
 

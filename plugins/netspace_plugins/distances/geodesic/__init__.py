@@ -36,7 +36,7 @@ def correlation_roots(graph: ns.Graph, *, tau: ns.NonNegative = 0) -> ns.Floats:
         enough = math.floor(tau - values[0] + 1e-6 * values[-1]) + 1
         raise ns.Undefined(
             f"a graph's A + (1 + tau)·I is not positive definite at tau={tau:g}: "
-            f"raise that option, as in GEO:tau={enough}"
+            f"GEO:tau={enough} would do for that graph, and others may need more"
         )
     roots = np.sqrt(values)
     return np.array([vectors * roots, (vectors / roots).T])

@@ -51,7 +51,9 @@ def _weighted_medians(values: ns.Floats, weights: ns.Ints) -> Any:
     """
     bits = int(weights.max()).bit_length()
     scale = 2.0 ** (62 - bits) / (1 + np.abs(values).max())
-    keys = ((values * scale).astype(np.int64) << bits) + weights
+    keys = (values * scale).astype(np.int64)
+    keys <<= bits
+    keys += weights
     keys.sort(axis=-1)
     so_far = (keys & (2**bits - 1)).cumsum(axis=-1)
     halfway = (so_far >= (weights.sum() + 1) // 2).argmax(axis=-1, keepdims=True)

@@ -28,7 +28,10 @@ Colours = tuple[ns.Array, ...]
 
 _USUAL_ATTRIBUTE = "kind"
 _OFFSET, _LAST_SHIFT = np.uint64(0x9E3779B97F4A7C15), np.uint64(31)
-_MIXING = (np.uint64(30), np.uint64(0xBF58476D1CE4E5B9)), (np.uint64(27), np.uint64(0x94D049BB133111EB))
+_MIXING = (
+    (np.uint64(30), np.uint64(0xBF58476D1CE4E5B9)),
+    (np.uint64(27), np.uint64(0x94D049BB133111EB)),
+)
 _COMMON_SHARE = 0.1
 _OWN_SHARE = np.uint64(0xD1342543DE82EF95)
 """A node's own colour counts as this many neighbours, which no node has."""
