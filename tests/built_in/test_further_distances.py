@@ -99,6 +99,13 @@ def test_netemd_is_the_least_area_over_shifts(g, h):
     assert ns.distance(g, h, "EMD") == pytest.approx(np.mean(list(areas)), abs=1e-12)
 
 
+def test_netemd_of_large_graphs_ignores_copies_of_a_graph():
+    many = nx.disjoint_union_all([KARATE] * 70)
+    assert ns.distance(many, MISERABLES, "EMD") == pytest.approx(
+        ns.distance(KARATE, MISERABLES, "EMD")
+    )
+
+
 def test_netemd_is_netdists(shared):
     read = ns.read_set(shared / "data/collections/protein_interactions.tar.xz")
     ebv, *others = (graph.on_nodes(graph.labels[graph.degrees > 0]) for graph in read.values())

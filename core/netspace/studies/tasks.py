@@ -235,7 +235,7 @@ def _lose_hub(models: Models, settings: Table) -> list[ns.Graph]:
     """A graph with one more node, a hub that falls to the mean degree."""
     nodes, degree = settings["nodes"], settings["degree"]
     spokes = models.generator().choice(nodes, settings["hub_degree"], replace=False)
-    planted = np.array([spokes, np.full(len(spokes), nodes)])
+    planted = np.array([spokes, np.full_like(spokes, nodes)])
     graph = models.draw(settings["model"], nodes, degree)
     return _with_loss(models, settings, [graph], planted, kept=degree)
 

@@ -52,7 +52,8 @@ def _slice_areas(values: ns.Floats) -> ns.Floats:
     """The area under each slice of the quantile function. L1 on these is the earth mover's."""
     n = len(values)
     areas = np.concatenate([[0], np.sort(values).cumsum()]) / n
-    return np.diff(np.interp(np.arange(_SLICES + 1) * n / _SLICES, np.arange(n + 1), areas))
+    cuts = np.arange(_SLICES + 1) * n / _SLICES
+    return np.asarray(np.diff(np.interp(cuts, np.arange(n + 1), areas)))
 
 
 @ns.hookimpl

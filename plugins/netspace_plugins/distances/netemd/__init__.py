@@ -23,10 +23,11 @@ from netspace.numerics import CACHE_ENTRIES, common_steps
 @ns.descriptor("orbit-shapes", kind="orbit-shapes", needs=["orbit-counts"], keep=True)
 def orbit_shapes(counts: ns.Ints) -> ns.Floats:
     """A row for each orbit: its counts in ascending order, from 0 and with unit variance."""
-    ordered = np.sort(counts, axis=1)
-    shapes = (ordered - ordered[:, :1]).astype(float)
+    shapes = np.subtract(counts, counts.min(axis=1, keepdims=True), out=np.empty(counts.shape))
+    shapes.sort(axis=1)
     spreads = shapes.std(axis=1, keepdims=True)
-    return np.asarray(shapes / np.where(spreads > 0, spreads, 1))
+    shapes /= np.where(spreads > 0, spreads, 1)
+    return np.asarray(shapes)
 
 
 def _least_areas(a: ns.Floats, b: ns.Floats) -> Any:
@@ -86,7 +87,9 @@ def _block(a: ns.Array, b: ns.Array) -> ns.Floats:
 @ns.metric("netemd", kinds=["orbit-shapes"], block=_block)
 def netemd(a: ns.Floats, b: ns.Floats) -> float:
     """The earth mover's distance at the best shift, averaged over the orbits."""
-    return float(_least_areas(a, b))
+    if a.size + b.size <= CACHE_ENTRIES:
+        return float(_least_areas(a, b))
+    return float(np.mean(list(map(_least_areas, a[:, None], b[:, None]))))  # an orbit at a time
 
 
 @ns.hookimpl

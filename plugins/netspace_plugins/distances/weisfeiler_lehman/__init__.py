@@ -21,7 +21,7 @@ import numpy as np
 import scipy
 
 import netspace as ns
-from netspace.numerics import inner_products
+from netspace.numerics import distinct, inner_products
 
 Colours = tuple[ns.Array, ...]
 """Every node's colour in every round, sorted: from an even start, and then from any attribute."""
@@ -116,7 +116,7 @@ def _cosines(a: list[ns.Array], b: list[ns.Array]) -> ns.Floats:
 
 
 def _block(a: ns.Array, b: ns.Array) -> ns.Floats:
-    with_attribute = np.outer(*([len(each) > 1 for each in side] for side in (a, b)))
+    with_attribute = np.outer([len(each) > 1 for each in a], [len(each) > 1 for each in b])
     squares = np.empty(with_attribute.shape)
     for start, cells in ((0, ~with_attribute), (-1, with_attribute)):
         if cells.any():
@@ -129,8 +129,8 @@ def _block(a: ns.Array, b: ns.Array) -> ns.Floats:
 def weisfeiler_lehman(a: Colours, b: Colours) -> float:
     """The distance between the colour counts, each scaled to length 1."""
     start = min(len(a), len(b)) - 1
-    palette, places = np.unique(np.concatenate([a[start], b[start]]), return_inverse=True)
-    x, y = (np.bincount(side, minlength=len(palette)) for side in np.split(places, [len(a[start])]))
+    palette = distinct(np.concatenate([a[start], b[start]]), reuse=True)
+    x, y = (np.diff(own[start].searchsorted(palette, side="right"), prepend=0) for own in (a, b))
     return float(np.linalg.norm(x / np.linalg.norm(x) - y / np.linalg.norm(y)))
 
 

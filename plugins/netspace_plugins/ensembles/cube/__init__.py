@@ -63,7 +63,8 @@ def _join_nearest(points: ns.Floats, k: float) -> ns.Graph:
     n = len(points)
     edges = round(n * k / 2)
     tree = scipy.spatial.KDTree(points)
-    radius = float(np.median(tree.query(points, 2)[0][:, 1])) or 1e-12
+    to_nearest_other, _ = tree.query(points, [2])
+    radius = float(np.median(to_nearest_other)) or 1e-12
     while len(pairs := tree.query_pairs(radius, output_type="ndarray")) < edges:
         radius *= 2 ** (1 / points.shape[1])
     lengths = np.linalg.norm(points[pairs[:, 0]] - points[pairs[:, 1]], axis=1)

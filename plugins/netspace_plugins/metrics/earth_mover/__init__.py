@@ -43,7 +43,7 @@ def _single_bins(bins: ns.Array) -> ns.Array:
 
 def _cumulative(
     lines: Sequence[tuple[ns.Array, ns.Floats]], places: ns.Array
-) -> tuple[ns.Floats, ns.Floats]:
+) -> tuple[ns.Array, ns.Floats]:
     """Each distribution function between neighbouring places, and the gaps between those."""
     masses = [np.bincount(places.searchsorted(own), shares, len(places)) for own, shares in lines]
     return np.cumsum(masses, axis=1)[:, :-1], np.diff(places)
