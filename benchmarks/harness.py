@@ -21,7 +21,7 @@ HERE = Path(__file__).parent
 DATA = Path(os.environ.get("NETSPACE_DATA", HERE.parents[1] / "shared" / "data"))
 """Real networks, which belong to their publishers. Rows that need them are skipped without them."""
 
-_PEERS = ["netrd==0.3.0", "netlsd==1.0.2", "setuptools"]
+_PEERS = ["netrd==0.3.0", "netlsd==1.0.2", "grakel==0.1.11", "orbit-count==0.1.0", "setuptools"]
 
 
 @dataclass(frozen=True)
@@ -91,10 +91,10 @@ def peer_python() -> Path:
     """The interpreter of an environment that holds the peers and not netspace."""
     home = HERE / ".peers"
     python = home / "bin" / "python"
-    if not (home / "ready").exists():
+    if not (ready := home / "ready").exists() or ready.read_text().split() != _PEERS:
         subprocess.run([sys.executable, "-m", "venv", home], check=True)
         subprocess.run([python, "-m", "pip", "install", "--quiet", *_PEERS], check=True)
-        (home / "ready").touch()
+        ready.write_text(" ".join(_PEERS))
     return python
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import math
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Annotated, Any, Literal, Protocol, TypeAlias
 
 import numpy as np
@@ -35,6 +35,7 @@ __all__ = [
     "Sparse",
     "SpectrumEstimate",
     "absolute_distances",
+    "common_steps",
     "compiled",
     "component_stacks",
     "conjugate_gradients",
@@ -380,6 +381,16 @@ def extremes(ascending: Array, k: int | None, which: End) -> Array:
     if k is None:
         return ascending
     return ascending[:k] if which == "smallest" else ascending[-k:]
+
+
+@lru_cache(maxsize=256)
+def common_steps(n: int, m: int) -> tuple[Ints, Ints, Floats]:
+    """The stretches of [0, 1] on which the quantile functions of n and m values are both constant.
+
+    Returns each stretch's place among the n sorted values, its place among the m, and its width.
+    """
+    cuts = distinct(np.concatenate([np.arange(n + 1) * m, np.arange(m + 1) * n]))
+    return read_only((cuts[:-1] // m, cuts[:-1] // n, np.diff(cuts) / (n * m)))
 
 
 @cache

@@ -127,6 +127,9 @@ def test_past_its_limit_a_distance_says_so_and_the_others_run():
         "OND",
         "NMI",
         "COR",
+        "EMD",
+        "WLD",
+        "LPD",
     }
     assert table.status["LSD"] == "too_large"
     assert "max_nodes=" in table.note["LSD"]

@@ -42,15 +42,15 @@ GROWING = [nx.path_graph(n) for n in range(10, 14)]
     ("graphs", "nodes", "label", "reason"),
     [
         (RINGS, "same", "JAC", "the nodes correspond"),
-        (relabelled(RINGS), "same", "NES", "do not correspond"),
-        (RANDOM, "same", "NES", "do not correspond"),
+        (relabelled(RINGS), "same", "LPD", "do not correspond"),
+        (RANDOM, "same", "LPD", "do not correspond"),
         (SIGNED, "same", "COR", "signed"),
         ([matrix * (abs(matrix) > 0.4) for matrix in SIGNED], "same", "COR", "signed"),
         (ABSOLUTE, "same", "COR", "nearly all pairs"),
-        (GROWING, "same", "NES", 'nodes="union"'),
+        (GROWING, "same", "LPD", 'nodes="union"'),
         (GROWING, "union", "JAC", "the nodes correspond"),
-        ([nx.empty_graph(5), nx.complete_graph(5)], "same", "NES", "nothing shows"),
-        (RINGS[:1], "same", "NES", "nothing shows"),
+        ([nx.empty_graph(5), nx.complete_graph(5)], "same", "LPD", "nothing shows"),
+        (RINGS[:1], "same", "LPD", "nothing shows"),
     ],
 )
 def test_a_matrix_gets_the_distance_that_suits_it(caplog, graphs, nodes, label, reason):

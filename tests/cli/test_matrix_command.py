@@ -27,7 +27,7 @@ def _folder(_own_folder_and_settings):
 def test_the_matrix_is_that_of_the_library_and_no_name_is_lost(cli):
     ran = cli("matrix set --format json")
     table = pd.DataFrame(json.loads(ran.out)).set_index("graph_")
-    expected = ns.pairwise(GRAPHS, "NES")
+    expected = ns.pairwise(GRAPHS, "LPD")
     assert ran.status == 0
     assert table.loc[list(GRAPHS), list(GRAPHS)].to_numpy() == pytest.approx(expected.to_numpy())
     assert not Path("netspace.db").exists()

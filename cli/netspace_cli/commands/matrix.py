@@ -20,7 +20,7 @@ _DISTANCES = Option(
     "--distance",
     metavar="NAME",
     help="A name or label, with options as quantum:beta=0.5, or several. Default: JAC if the "
-    "nodes correspond, COR for correlation matrices, and otherwise NES.",
+    "nodes correspond, COR for correlation matrices, and otherwise LPD.",
 )
 
 

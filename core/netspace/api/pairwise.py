@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import math
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
@@ -16,12 +17,13 @@ from netspace.api.compare import caveats, command_text
 from netspace.api.defaults import default_distance
 from netspace.api.inputs import GraphLike, Graphs, is_one_graph, load_dataset, named_graphs
 from netspace.api.symmetry import require_symmetry
-from netspace.common.arrays import Array, Ints
+from netspace.common.arrays import Array, Floats, Ints
 from netspace.common.docstrings import shared_parameters
 from netspace.common.errors import Failed, require, unknown
 from netspace.common.notation import some_of, split_names
 from netspace.common.outcomes import RESOLUTION, Missing, Outcomes
 from netspace.engine.backends import ExecutorLike
+from netspace.engine.matrices import matrix_by_blocks, suits_blocks
 from netspace.engine.runner import StoreLike, running
 from netspace.graph.alignment import Nodes
 from netspace.graph.graph import Graph
@@ -33,7 +35,14 @@ from netspace.plugins.selection import (
     resolve_distance,
     resolve_distances,
 )
-from netspace.stats.matrices import DistanceTable, all_pairs, cross_pairs, graphs_at_fault, square
+from netspace.stats.matrices import (
+    DistanceTable,
+    all_pairs,
+    check_size,
+    cross_pairs,
+    graphs_at_fault,
+    square,
+)
 
 WhenUndefined = Literal["raise", "drop", "empty"]
 
@@ -73,7 +82,7 @@ def pairwise(
     distance : str, Distance, function or a list of those, optional
         A name or label such as ``"POR"``, an `ns.Distance`, or a symmetric function of two networkx
         graphs. Several share their descriptors. The default is chosen for the graphs, and logged:
-        ``"JAC"`` if their nodes correspond, ``"COR"`` for correlation matrices, or else ``"NES"``.
+        ``"JAC"`` if their nodes correspond, ``"COR"`` for correlation matrices, or else ``"LPD"``.
     others : list, dict or path, optional
         A second set, for the columns.
     $nodes
@@ -109,7 +118,7 @@ def pairwise(
         columns = {} if others is None else named_graphs(others)
         named = [*rows.items(), *columns.items()]
         members = [graph for _, graph in named]
-        pairs = cross_pairs(len(rows), len(columns)) if columns else all_pairs(len(rows))
+        check_size(len(rows) * len(columns) or math.comb(len(rows), 2))
         if distance is None:
             default, reason = default_distance(rows.values(), columns.values(), nodes)
             chosen = _with_shared_options(default, max_nodes, options)
@@ -122,8 +131,13 @@ def pairwise(
             ]
         runner.reword("matrix", command_text(f"matrix of {len(members):,} graphs", chosen))
         require_symmetry(runner, named, chosen, nodes)
+        filled = None
+        if not columns and len(chosen) == 1 and suits_blocks(runner, len(rows), chosen[0]):
+            filled, pairs = matrix_by_blocks(runner, members, chosen[0])
+        else:
+            pairs = cross_pairs(len(rows), len(columns)) if columns else all_pairs(len(rows))
         outcomes = runner.evaluate(members, pairs, chosen, nodes)
-    layout = _Layout(rows, columns, pairs, nodes)
+    layout = _Layout(rows, columns, pairs, nodes, filled)
     tables = {
         bound.label: _table(layout, bound, outcomes[:, column], undefined)
         for column, bound in enumerate(chosen)
@@ -164,6 +178,8 @@ class _Layout:
     columns: dict[Hashable, Graph]
     pairs: Ints
     nodes: Nodes
+    filled: Floats | None
+    """The square table's other cells, if `pairs` are not all of them."""
 
 
 def _names_several(distance: Distances) -> bool:
@@ -195,7 +211,11 @@ def _table(
         _report_noise(distance.label, outcomes[pairs[:, 0] != pairs[:, 1]])
 
     values = outcomes.values
-    cells = values.reshape(len(rows), -1) if layout.columns else square(len(rows), pairs, values)
+    cells = (
+        values.reshape(len(rows), -1)
+        if layout.columns
+        else square(len(rows), pairs, values, layout.filled)
+    )
     table = pd.DataFrame(cells, index=list(rows), columns=list(columns), copy=False)
     if np.isnan(values).any():
         kept = _graphs_to_keep(layout, distance.label, outcomes, undefined)

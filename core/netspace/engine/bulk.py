@@ -76,14 +76,10 @@ def _from_descriptors(distance: BoundDistance, described: list[Any], pairs: Ints
     assert distance.descriptor
     kind = distance.descriptor.definition.kind if distance.metric.matched else ""
     values = np.full(len(pairs), np.nan)
-    if block := distance.metric.block:
-        rows, weights = stack(kind, described)
+    if distance.metric.block:
         firsts, seconds = (np.flatnonzero(np.bincount(ends)) for ends in pairs.T)
-        a = rows if len(firsts) == len(described) else rows[firsts]
-        b = a if np.array_equal(firsts, seconds) else rows[seconds]
-        cells = block(a, b, *([] if weights is None else [weights]), **distance.metric_options)
-        found = cells[firsts.searchsorted(pairs[:, 0]), seconds.searchsorted(pairs[:, 1])]
-        values = _only_distances(np.asarray(found, dtype=float))
+        cells = block_of(distance, described, firsts, seconds)
+        values = cells[firsts.searchsorted(pairs[:, 0]), seconds.searchsorted(pairs[:, 1])]
     left = np.flatnonzero(np.isnan(values))
     if _broadcasts(distance) and len(left):
         used = distinct(pairs[left])
@@ -91,6 +87,19 @@ def _from_descriptors(distance: BoundDistance, described: list[Any], pairs: Ints
         if matched_length(kind, members) <= _BROADCAST_LENGTH:
             values[left] = _broadcast(distance, members, used.searchsorted(pairs[left]))
     return values
+
+
+def block_of(distance: BoundDistance, described: list[Any], firsts: Ints, seconds: Ints) -> Floats:
+    """The block function's cells between the descriptors at two lists of ascending positions."""
+    assert distance.descriptor
+    block = distance.metric.block
+    assert block
+    kind = distance.descriptor.definition.kind if distance.metric.matched else ""
+    rows, weights = stack(kind, described)
+    a = rows if len(firsts) == len(described) else rows[firsts]
+    b = a if np.array_equal(firsts, seconds) else rows[seconds]
+    cells = block(a, b, *([] if weights is None else [weights]), **distance.metric_options)
+    return _only_distances(np.asarray(cells, dtype=float))
 
 
 def _broadcasts(distance: BoundDistance) -> bool:

@@ -193,6 +193,9 @@ class Distance:
         The order of its largest matrix, in multiples of the nodes.
     approximation : Distance, optional
         What ``approximate=True`` computes instead. Its metric returns an `Estimate`.
+    extension : Distance, optional
+        The same distance with further options, and any other traits that they need. It is used
+        only when one of those options is not at its default, so stored results keep their keys.
     paper : int, optional
         Its row in Table I of Hartle et al., which puts it in the group "paper".
     default_for : {"corresponding", "correlations", "unrelated"}, optional
@@ -225,6 +228,7 @@ class Distance:
     cost: Cost = "cubic"
     order: int = 1
     approximation: Distance | None = None
+    extension: Distance | None = None
     paper: int | None = None
     default_for: Situation | None = None
     version: int = 1

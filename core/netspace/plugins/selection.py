@@ -165,14 +165,37 @@ def _bind_afresh(
     prefer_approximation: bool,
 ) -> BoundDistance:
     options = {name: value for name, _, value in given}
+    if distance.extension:
+        return _bind_extended(registry, distance, options, prefer_approximation)
+    return _bind_own(registry, distance, options, prefer_approximation)
+
+
+_bind_cached = lru_cache(maxsize=512)(_bind_afresh)
+
+
+def _bind_extended(
+    registry: Registry, distance: Distance, options: dict[str, Any], approximate: bool
+) -> BoundDistance:
+    """The distance's extension if one of the options that it adds is changed, or else its own."""
+    assert distance.extension
+    extension = replace(distance.extension, name=distance.name, label=distance.label)
+    extended = _bind(registry, extension, options, approximate)
+    own = _bind_own(registry, distance, {}, extended.approximate).declared
+    added = {name: option for name, option in extended.declared.items() if name not in own}
+    if any(extended.options[name] != option.default for name, option in added.items()):
+        return extended
+    others = {name: value for name, value in options.items() if name not in added}
+    return replace(_bind_own(registry, distance, others, approximate), declared=own | added)
+
+
+def _bind_own(
+    registry: Registry, distance: Distance, options: dict[str, Any], prefer_approximation: bool
+) -> BoundDistance:
     by_default = prefer_approximation and distance.approximation is not None
     if _APPROXIMATE.coerce(options.pop("approximate", by_default)):
         return _bind_approximation(registry, distance, options)
     parts = tuple(_bind_part(registry, part) for part in distance.parts)
     return bind_distance(registry, distance, options, parts)
-
-
-_bind_cached = lru_cache(maxsize=512)(_bind_afresh)
 
 
 def _bind_approximation(
@@ -220,7 +243,8 @@ def _traits_of(registry: Registry, descriptor: Descriptor) -> dict[str, Any]:
         variant: descriptor_chain(registry, variant.descriptor)
         for distance in registry.all("distance")
         if registry.owners[distance].built_in or registry.owners[distance] == owner
-        for variant in (distance, distance.approximation)
+        for exact in filter(None, (distance, distance.extension))
+        for variant in (exact, exact.approximation)
         if variant and variant.descriptor
     }
     direct_users = [distance for distance, chain in chains.items() if chain[0] is descriptor]

@@ -94,26 +94,29 @@ def _check_cells(names: "pd.Index[Any]", cells: Floats) -> None:
 
 def all_pairs(count: int) -> Ints:
     """The pairs i ≤ j. A graph's pair with itself shows whether it has a value at all."""
-    _check_size(count * (count - 1) // 2)
+    check_size(count * (count - 1) // 2)
     return np.column_stack(np.triu_indices(count))
 
 
 def cross_pairs(rows: int, columns: int) -> Ints:
     """Each of the first `rows` positions with each of the `columns` that follow them."""
-    _check_size(rows * columns)
+    check_size(rows * columns)
     return np.column_stack(
         [np.arange(rows).repeat(columns), rows + np.tile(np.arange(columns), rows)]
     )
 
 
-def _check_size(pairs: int) -> None:
+def check_size(pairs: int) -> None:
     limit = min(MAX_PAIRS, total_memory() // _BYTES_A_PAIR)
     require(pairs <= limit, f"that is {pairs:,} pairs, and the limit here is {limit:,}")
 
 
-def square(count: int, pairs: Ints, values: Floats) -> Floats:
-    """The symmetric matrix of the values of `all_pairs`, with exact zeros on its diagonal."""
-    matrix = np.empty((count, count))
+def square(count: int, pairs: Ints, values: Floats, others: Floats | None = None) -> Floats:
+    """The symmetric matrix of the values of `all_pairs`, with exact zeros on its diagonal.
+
+    The values of fewer pairs are written into `others`, a matrix that has the rest.
+    """
+    matrix = np.empty((count, count)) if others is None else others
     matrix[pairs[:, 0], pairs[:, 1]] = matrix[pairs[:, 1], pairs[:, 0]] = values
     np.fill_diagonal(matrix, np.where(np.isnan(matrix.diagonal()), np.nan, 0))
     return matrix

@@ -76,10 +76,19 @@ def _text(value: float | None) -> str:
 def _handles(case: str, distance: ns.BoundDistance) -> bool:
     pairs = _pairs(distance, case)
     values = [_value(distance, g, h) for g, h in pairs]
-    if case == "ordinary" and not any(values):
+    if case == "ordinary" and not any(values) and not _is_for_weights(distance):
         g, h = pairs[0]
         raise Broken(f"it tells no ordinary graphs apart: d(g, h) = {_text(values[0])}", g=g, h=h)
     return _any_value(*values)
+
+
+def _is_for_weights(distance: ns.BoundDistance) -> bool:
+    """Whether it is undefined on all the ordinary pairs, but tells weighted graphs apart."""
+    ordinary, weighted = (
+        [_value(distance, g, h) for g, h in _pairs(distance, case)]
+        for case in ("ordinary", "weighted")
+    )
+    return not _any_value(*ordinary) and any(weighted)
 
 
 def _identity(distance: ns.BoundDistance) -> bool:

@@ -68,6 +68,11 @@ def pairs_by_case() -> dict[str, list[Pair]]:
     arcs = irregular_graph(n, 40, "d", weighted_arcs=True)
     other_arcs = irregular_graph(n, 40, "e", weighted_arcs=True)
     weighted = arcs.as_undirected()
+    # Weights as small as correlations, so that with a unit diagonal they are positive definite.
+    faint, other_faint = (
+        graph.with_edges(*graph.ends, graph.edge_weights / 16)
+        for graph in (weighted, other_arcs.as_undirected())
+    )
     return {
         "ordinary": [(sparse, medium), (medium, dense), larger],
         "empty": [(empty, sparse), (empty, complete)],
@@ -76,7 +81,11 @@ def pairs_by_case() -> dict[str, list[Pair]]:
         "disconnected": [(pieces, sparse), (pieces, empty)],
         "tiny": [(one_edge, two_nodes), (one_edge, sparse), (one_node, one_edge)],
         "unequal": [(sparse, irregular_graph(14, 30, "h"))],
-        "weighted": [(weighted, other_arcs.as_undirected()), (weighted, sparse)],
+        "weighted": [
+            (weighted, other_arcs.as_undirected()),
+            (weighted, sparse),
+            (faint, other_faint),
+        ],
         "directed": [(arcs, other_arcs), (arcs.as_unweighted(), sparse)],
     }
 

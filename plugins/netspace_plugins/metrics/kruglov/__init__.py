@@ -1,10 +1,9 @@
 """The Kruglov distance between empirical distributions."""
 
-from functools import lru_cache
-
 import numpy as np
 
 import netspace as ns
+from netspace.numerics import common_steps
 
 
 def _terms(a: ns.Array, b: ns.Array, *, p: float = 1) -> ns.Columns:
@@ -41,19 +40,12 @@ def _areas(a: ns.Array, b: ns.Array, p: float) -> ns.Floats:
     return np.asarray(areas.min(axis=0))
 
 
-@lru_cache(maxsize=4096)
-def _common_steps(n: int, m: int) -> tuple[ns.Ints, ns.Ints, ns.Floats]:
-    """The stretches of [0, 1] on which two quantile functions are both constant."""
-    cuts = np.union1d(np.arange(n + 1) * m, np.arange(m + 1) * n)
-    return cuts[:-1] // m, cuts[:-1] // n, np.diff(cuts) / (n * m)
-
-
 def _between_quantiles(a: ns.Array, b: ns.Array) -> ns.Floats:
     """The same area, measured along the other axis, needs no merging of the samples."""
     if a.shape[-1] == b.shape[-1]:
         areas: ns.Floats = np.abs(1.0 * b - a).mean(axis=-1)
     else:
-        in_a, in_b, widths = _common_steps(a.shape[-1], b.shape[-1])
+        in_a, in_b, widths = common_steps(a.shape[-1], b.shape[-1])
         gaps = b.take(in_b, axis=-1).astype(float, copy=False)
         gaps -= a.take(in_a, axis=-1)
         areas = np.abs(gaps, out=gaps) @ widths
