@@ -12,6 +12,7 @@ AFTER.remove_edges_from([(0, 1), (0, 2), (0, 31)])
 AFTER.add_edge(16, 26)
 ALIGNED = [each.label for each in ns.resolve_distances("aligned") if each.label != "GEO"]
 UNALIGNED = [each.label for each in ns.resolve_distances("unaligned")]
+UNALIGNED += ["POR:weights=length", "DJS/earth-mover", "LSD/cosine", "laplacian-spectrum/kruglov"]
 
 
 @pytest.fixture(autouse=True)

@@ -124,9 +124,10 @@ def entry_shares(runner: Runner, distance: BoundDistance, g: Graph, h: Graph) ->
     alike = arrays and values[0].shape == values[1].shape
     if _is_lined_up(distance) or (alike and not distance.metric.terms):
         lined_up = arguments(distance, values)
-        columns, quantity = _entry_names(distance, values, (g, h))
+        columns, shown, quantity = _readable_entries(distance, values, (g, h))
         terms = _terms(distance, lined_up) if distance.metric.terms else _undo(distance, lined_up)
-        columns |= {"a": lined_up[0].ravel(), "b": lined_up[1].ravel(), "share": terms.ravel()}
+        columns |= {"a": lined_up[0].ravel(), "b": lined_up[1].ravel()} | shown
+        columns["share"] = terms.ravel()
     elif distance.metric.terms:
         columns = _call(distance, distance.metric.terms, values)
     else:
@@ -166,14 +167,17 @@ def _shares_of_parts(runner: Runner, whole: BoundDistance, g: Graph, h: Graph) -
     return joined
 
 
-def _entry_names(
+def _readable_entries(
     distance: BoundDistance, values: list[Any], graphs: tuple[Graph, Graph]
-) -> tuple[Columns, str]:
-    """The columns that name the entries of two lined-up descriptors, and what they measure."""
+) -> tuple[Columns, Columns, str]:
+    """For two lined-up descriptors: the entries' names, any values to show, what they measure."""
     kind = _kind(distance)
     own = [readable(distance, value, graph) for value, graph in zip(values, graphs, strict=True)]
     tables = [pd.DataFrame(columns[0]) for columns in own if columns and len(columns[1]) == 1]
     quantity = next(iter(own[0][1])) if own[0] and tables else "value"
+    shown = {}
+    if kind != "histogram" and tables and len(tables[0]) == len(tables[1]):
+        shown = {side: each[1][quantity] for side, each in zip("ab", own, strict=True) if each}
     if kind == "histogram":
         bins, firsts = np.unique(np.concatenate([bins for bins, _ in values]), return_index=True)
         names = pd.concat(tables).iloc[firsts] if tables else pd.DataFrame({"bin": bins})
@@ -182,7 +186,7 @@ def _entry_names(
     else:
         length = max(np.size(value[0] if kind == "density" else value) for value in values)
         names = pd.DataFrame({"entry": np.arange(length)})
-    return {str(name): column.to_numpy() for name, column in names.items()}, quantity
+    return {str(name): column.to_numpy() for name, column in names.items()}, shown, quantity
 
 
 def _aligned_terms(runner: Runner, distance: BoundDistance, changes: EdgeChanges) -> Floats | None:

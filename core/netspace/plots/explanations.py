@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from typing import Any
 
 import networkx as nx
@@ -17,7 +18,7 @@ from netspace.plots.explain_cohort import plot_explain_cohort
 from netspace.plots.style import COLOURS, GREY, Target, drawing, plain
 
 _BARS, _LABELS, _MOST_DOTS, _MOST_POINTS = 15, 6, 60, 4_000
-_LEAST_PART = 0.02
+_LEAST_PART, _MOST_CURVES = 0.02, 5
 _PANEL_INCHES = 3.9
 _EDGE_LOOKS: dict[str, dict[str, Any]] = {
     "kept": {"color": "#C8C8C8", "linewidth": 0.5},
@@ -123,6 +124,8 @@ def _descriptors(
         _curves(axes, entries.sort_values(axis_names), axis_names[0], quantity, names)
     elif numeric and len(axis_names) == 2:
         _plane(axes, entries, axis_names, quantity, names)
+    elif len(axis_names) == 2 and entries[axis_names[1]].dtype.kind in "iuf":
+        _curves_side_by_side(axes, entries, axis_names, quantity, names)
     else:
         _one_against_other(axes, entries, quantity, names)
 
@@ -147,6 +150,25 @@ def _curves(axes: Axes, entries: pd.DataFrame, x: str, quantity: str, names: lis
         gathered.fill_between(at, so_far, step="mid", color=GREY, alpha=0.15, linewidth=0)
         gathered.set(ylim=(0, 1), ylabel="share of the distance so far (shaded)")
         gathered.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def _curves_side_by_side(
+    axes: Axes, entries: pd.DataFrame, axis_names: list[str], quantity: str, names: list[str]
+) -> None:
+    """A stretch of the axis for each of the features that count most."""
+    feature, x = axis_names
+    curves = entries[entries.groupby(feature)[x].transform("size") > 1]
+    totals = curves.groupby(feature)["share"].sum().nlargest(_MOST_CURVES)
+    for place, name in enumerate(totals.index):
+        rows = curves[curves[feature] == name].sort_values(x)
+        at = place + np.interp(rows[x], [curves[x].min(), curves[x].max()], [-0.42, 0.42])
+        axes.fill_between(at, rows["a"], rows["b"], color=GREY, alpha=0.2, linewidth=0)
+        for side, label, colour in zip("ab", names, COLOURS, strict=False):
+            axes.plot(at, rows[side], color=colour, linewidth=1, label=None if place else label)
+    ticks = [f"{textwrap.fill(_short(name), 10)}\n{share:.0%}" for name, share in totals.items()]
+    axes.set_xticks(range(len(totals)), ticks)
+    axes.set(xlabel=f"each by {plain(x)}, with its share", ylabel=plain(quantity))
+    axes.legend(fontsize=7)
 
 
 def _plane(
@@ -185,6 +207,8 @@ def _one_against_other(axes: Axes, entries: pd.DataFrame, quantity: str, names: 
 
 
 def _largest(axes: Axes, table: pd.DataFrame) -> None:
+    if "percentile" in table:  # a whole feature says more than its single slices
+        table = table.groupby(table.columns[0], as_index=False)[["share"]].sum()
     top = table.nlargest(_BARS, "share").query("share > 0")
     rows = np.arange(len(top))
     colours = GREY

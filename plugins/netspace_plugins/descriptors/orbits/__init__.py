@@ -12,7 +12,15 @@ _MOST_STEPS = 10**10
 _DENSE_ROWS = 1024
 
 
-@ns.descriptor("orbit-counts", kind="features")
+def _by_orbit(counts: ns.Ints, graph: ns.Graph) -> tuple[ns.Columns, ns.Columns]:
+    return {"node": graph.labels}, {f"orbit {orbit}": row for orbit, row in enumerate(counts)}
+
+
+def _by_cycle(counts: ns.Ints, graph: ns.Graph) -> tuple[ns.Columns, ns.Columns]:
+    return {"node": graph.labels}, {"triangles": counts[0], "4-cycles": counts[1]}
+
+
+@ns.descriptor("orbit-counts", kind="features", readable=_by_orbit)
 def orbit_counts(graph: ns.Graph) -> ns.Ints:
     """A row for each graphlet orbit, numbered 0 to 14 as by Pržulj, and a column for each node.
 
@@ -30,7 +38,7 @@ def orbit_counts(graph: ns.Graph) -> ns.Ints:
     return _induced(_subgraph_counts(ranked))[:, ranked.ranks]
 
 
-@ns.descriptor("short-cycles", kind="features")
+@ns.descriptor("short-cycles", kind="features", readable=_by_cycle)
 def short_cycles(graph: ns.Graph) -> ns.Ints:
     """Two rows: the triangles at each node, and the 4-cycles, with or without chords."""
     graph = graph.as_unweighted().as_undirected()

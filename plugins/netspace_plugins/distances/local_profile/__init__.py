@@ -26,7 +26,16 @@ _DENSITY_WEIGHT = 0.05
 """Enough to order graphs of one kind by density, and too little to mix the kinds."""
 
 
-@ns.descriptor("local-profile", needs=["graph", "short-cycles"], keep=True)
+def _by_percentile(profile: ns.Floats, graph: ns.Graph) -> tuple[ns.Columns, ns.Columns]:
+    """Each slice's mean, without the weights."""
+    ratios = np.repeat(["relative degree", "clustering", "4-cycles", "mixing"], _SLICES)
+    weights = np.repeat([_DEGREE_WEIGHT, 1, 1, _MIXING_WEIGHT], _SLICES) / _SLICES
+    middles = np.tile((np.arange(_SLICES) + 0.5) * 100 / _SLICES, 4)
+    names = {"feature": [*ratios.tolist(), "ln(1 + mean degree)"], "percentile": [*middles, 50]}
+    return names, {"value": profile / np.append(weights, _DENSITY_WEIGHT)}
+
+
+@ns.descriptor("local-profile", needs=["graph", "short-cycles"], keep=True, readable=_by_percentile)
 def local_profile(graph: ns.Graph, cycles: ns.Ints) -> ns.Floats:
     """The four ratios' weighted slices, and last the weighted ln(1 + mean degree): 129 numbers."""
     graph = graph.as_undirected()

@@ -84,7 +84,22 @@ def _block(a: ns.Array, b: ns.Array) -> ns.Floats:
     return np.asarray((values + values.T)[cells])
 
 
-@ns.metric("netemd", kinds=["orbit-shapes"], block=_block)
+def _terms(a: ns.Floats, b: ns.Floats) -> ns.Columns:
+    """The two quantile functions of each orbit, at the best shift."""
+    n, m = a.shape[-1], b.shape[-1]
+    in_a, in_b, widths = common_steps(n, m)
+    a, b = a[:, in_a], b[:, in_b]
+    b = b + _weighted_medians(a - b, np.rint(widths * (n * m)).astype(np.int64))
+    return {
+        "orbit": np.repeat([f"orbit {orbit:2}" for orbit in range(len(a))], len(widths)),
+        "percentile": np.tile(100 * (widths.cumsum() - widths / 2), len(a)),
+        "a": a.ravel(),
+        "b": b.ravel(),
+        "share": (np.abs(a - b) * widths).ravel(),
+    }
+
+
+@ns.metric("netemd", kinds=["orbit-shapes"], block=_block, terms=_terms)
 def netemd(a: ns.Floats, b: ns.Floats) -> float:
     """The earth mover's distance at the best shift, averaged over the orbits."""
     if a.size + b.size <= CACHE_ENTRIES:

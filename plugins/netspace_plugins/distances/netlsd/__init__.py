@@ -39,7 +39,13 @@ def _heat(centres: ns.Floats, masses: ns.Floats, times: ns.Floats) -> ns.Floats:
     return trace
 
 
-@ns.descriptor("heat-trace", needs=["normalized-laplacian-spectrum"])
+def _by_time(
+    trace: ns.Floats, graph: ns.Graph, *, start: float, stop: float
+) -> tuple[ns.Columns, ns.Columns]:
+    return {"time": _times(start, stop, len(trace))}, {"heat trace": trace}
+
+
+@ns.descriptor("heat-trace", needs=["normalized-laplacian-spectrum"], readable=_by_time)
 def heat_trace(
     spectrum: ns.Floats,
     *,
@@ -82,7 +88,7 @@ def _yardstick(
     return _heat(centres, counts.astype(float), times)
 
 
-@ns.descriptor("scaled-heat-trace", needs=["graph", heat_trace])
+@ns.descriptor("scaled-heat-trace", needs=["graph", heat_trace], readable=_by_time)
 def scaled_heat_trace(
     graph: ns.Graph,
     trace: ns.Floats,

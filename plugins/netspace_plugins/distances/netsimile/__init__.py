@@ -11,16 +11,35 @@ node, and a statistic near 0 can add as much as any other.
 Source: Berlingerio et al., arXiv:1209.2684 (2012); Hartle et al. (2020), SI B19.
 """
 
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 
 import netspace as ns
 
+_FEATURES = (
+    "degree",
+    "clustering",
+    "neighbours' degree",
+    "neighbours' clustering",
+    "edges in ego network",
+    "edges out of ego network",
+    "nodes two steps away",
+)
+_STATISTICS = ("mean", "median", "standard deviation", "skewness", "kurtosis")
 _WALKS_AT_ONCE = 1 << 23
 
 
-@ns.descriptor("node-features", kind="features")
+def _by_node(features: ns.Floats, graph: ns.Graph) -> tuple[ns.Columns, ns.Columns]:
+    return {"node": graph.labels}, dict(zip(_FEATURES, features, strict=True))
+
+
+def _by_statistic(signature: ns.Floats, graph: ns.Graph) -> tuple[ns.Columns, ns.Columns]:
+    features, statistics = zip(*product(_FEATURES, _STATISTICS), strict=True)
+    return {"feature": features, "statistic": statistics}, {"value": signature}
+
+
+@ns.descriptor("node-features", kind="features", readable=_by_node)
 def node_features(graph: ns.Graph) -> ns.Floats:
     """NetSimile's seven features, a row each, with a column for each node."""
     degrees = graph.degrees
@@ -68,7 +87,7 @@ def _by_sparse_square(graph: ns.Graph) -> tuple[ns.Floats, ns.Ints]:
     return np.concatenate(triangles), np.concatenate(reached) - (graph.degrees > 0)
 
 
-@ns.descriptor("netsimile-signature", needs=[node_features], keep=True)
+@ns.descriptor("netsimile-signature", needs=[node_features], keep=True, readable=_by_statistic)
 def signature(features: ns.Floats) -> ns.Floats:
     """The mean, median, standard deviation, skewness and excess kurtosis of each feature."""
     ordered = np.sort(features, axis=1)

@@ -25,9 +25,18 @@ from netspace.numerics import metric_named
 from netspace_plugins.distances.portrait.weighted import binned_shells, path_lengths, shared_bins
 
 Weighting = Literal["paths", "pairs"]
+PathLengths = tuple[ns.Floats, ns.Array]
 
 
-@ns.descriptor("portrait", kind="histogram", needs=["shells"])
+def _names(bins: ns.Ints) -> ns.Columns:
+    return dict(zip(["path length", "nodes at that length"], np.divmod(bins, 2**32), strict=True))
+
+
+def _by_shell(histogram: ns.Histogram, graph: ns.Graph) -> tuple[ns.Columns, ns.Columns]:
+    return _names(histogram.bins), {"probability": histogram.masses}
+
+
+@ns.descriptor("portrait", kind="histogram", needs=["shells"], readable=_by_shell)
 def portrait(shells: ns.Ints, *, weighting: Weighting = "paths") -> ns.Histogram:
     """The distribution P(l,k) over distances l and shell sizes k, in the bin l·2³² + k."""
     levels, sizes, counts = shells[:, shells[0] >= 0]
@@ -42,21 +51,36 @@ def portrait(shells: ns.Ints, *, weighting: Weighting = "paths") -> ns.Histogram
     return ns.Histogram(bins[order], masses[order] / masses.sum())
 
 
-@ns.metric("binned-portrait", kinds=["path-lengths"])
-def binned_portrait(
-    a: tuple[ns.Floats, ns.Array],
-    b: tuple[ns.Floats, ns.Array],
-    *,
-    weighting: Weighting = "paths",
-    bins: Annotated[int, ns.Range(2, 10_000)] = 100,
-) -> float:
-    """The Jensen-Shannon divergence of two portraits, on bins of path length that they share."""
+def _on_shared_cells(
+    a: PathLengths, b: PathLengths, weighting: Weighting, bins: int
+) -> tuple[ns.Ints, list[ns.Array]]:
     portraits = [
         portrait(binned_shells(levels, places, bins), weighting=weighting)
         for levels, places in zip(shared_bins(a[0], b[0], bins), (a[1], b[1]), strict=True)
     ]
     cells = np.union1d(portraits[0].bins, portraits[1].bins)
     rows = [np.bincount(cells.searchsorted(own), masses, len(cells)) for own, masses in portraits]
+    return cells, rows
+
+
+def _terms(a: PathLengths, b: PathLengths, *, weighting: Weighting, bins: int) -> ns.Columns:
+    cells, rows = _on_shared_cells(a, b, weighting, bins)
+    names, terms = _names(cells), metric_named("jsd").terms
+    assert terms
+    names = {"bin of path length": names.pop("path length"), **names}
+    return names | {"a": rows[0], "b": rows[1], "share": terms(*rows)}
+
+
+@ns.metric("binned-portrait", kinds=["path-lengths"], terms=_terms)
+def binned_portrait(
+    a: PathLengths,
+    b: PathLengths,
+    *,
+    weighting: Weighting = "paths",
+    bins: Annotated[int, ns.Range(2, 10_000)] = 100,
+) -> float:
+    """The Jensen-Shannon divergence of two portraits, on bins of path length that they share."""
+    _, rows = _on_shared_cells(a, b, weighting, bins)
     return float(metric_named("jsd")(*rows))
 
 

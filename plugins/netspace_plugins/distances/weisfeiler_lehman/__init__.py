@@ -125,13 +125,26 @@ def _block(a: ns.Array, b: ns.Array) -> ns.Floats:
     return np.sqrt(np.where(squares > _LEAST_SQUARE, squares, np.nan))
 
 
-@ns.metric("weisfeiler-lehman", kinds=["colours"], block=_block)
-def weisfeiler_lehman(a: Colours, b: Colours) -> float:
-    """The distance between the colour counts, each scaled to length 1."""
+def _unit_counts(a: Colours, b: Colours) -> tuple[ns.Floats, ns.Floats]:
     start = min(len(a), len(b)) - 1
     palette = distinct(np.concatenate([a[start], b[start]]), reuse=True)
     x, y = (np.diff(own[start].searchsorted(palette, side="right"), prepend=0) for own in (a, b))
-    return float(np.linalg.norm(x / np.linalg.norm(x) - y / np.linalg.norm(y)))
+    return x / np.linalg.norm(x), y / np.linalg.norm(y)
+
+
+def _terms(a: Colours, b: Colours) -> ns.Columns:
+    """Colours are hashes, so they are numbered from the commonest."""
+    x, y = _unit_counts(a, b)
+    order = np.argsort(-(x + y), kind="stable")
+    x, y = x[order], y[order]
+    return {"colour": np.arange(1, len(x) + 1), "a": x, "b": y, "share": (x - y) ** 2}
+
+
+@ns.metric("weisfeiler-lehman", kinds=["colours"], block=_block, terms=_terms)
+def weisfeiler_lehman(a: Colours, b: Colours) -> float:
+    """The distance between the colour counts, each scaled to length 1."""
+    x, y = _unit_counts(a, b)
+    return float(np.linalg.norm(x - y))
 
 
 @ns.hookimpl

@@ -31,7 +31,13 @@ def _block(a: Rows, b: Rows, weights: ns.Floats | None = None) -> Any:
     return np.where(np.outer(*usable), squared_distances(a, b, weights) / 2, np.nan)
 
 
-@ns.metric("cosine", kinds=_KINDS, broadcasts=True, block=_block)
+def _terms(a: ns.Array, b: ns.Array, weights: ns.Floats | None = None) -> Any:
+    """Half the squared gap between unit vectors keeps its digits when the angle is small."""
+    weights = np.ones(a.shape[-1]) if weights is None else weights
+    return np.abs(_unit(a, weights) - _unit(b, weights)) ** 2 * weights / 2
+
+
+@ns.metric("cosine", kinds=_KINDS, broadcasts=True, block=_block, terms=_terms)
 def cosine(a: ns.Array, b: ns.Array, weights: ns.Floats | None = None) -> Any:
     """1 - the cosine of the angle between the descriptors, which ignores their scale.
 
@@ -40,9 +46,7 @@ def cosine(a: ns.Array, b: ns.Array, weights: ns.Floats | None = None) -> Any:
     >>> round(ns.distance(nx.path_graph(4), nx.star_graph(3), "edges/cosine"), 4)
     0.6667
     """
-    weights = np.ones(a.shape[-1]) if weights is None else weights
-    # Half the squared gap between unit vectors keeps its digits when the angle is small.
-    return np.abs(_unit(a, weights) - _unit(b, weights)) ** 2 @ weights / 2
+    return _terms(a, b, weights).sum(axis=-1)
 
 
 @ns.hookimpl

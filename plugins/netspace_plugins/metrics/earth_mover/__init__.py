@@ -59,8 +59,19 @@ def _block(a: ns.Array, b: ns.Array) -> ns.Floats:
     return absolute_distances(heights[: len(a)], heights[len(a) :], gaps)
 
 
+def _terms(a: Any, b: Any) -> ns.Columns:
+    lines = _on_a_line(a), _on_a_line(b)
+    places = distinct(np.concatenate([own for own, _ in lines]))
+    (first, second), gaps = _cumulative(lines, places)
+    return {"up to": places[:-1], "a": first, "b": second, "share": np.abs(first - second) * gaps}
+
+
 @ns.metric(
-    "earth-mover", kinds=["histogram", "density", "sequence", "vector"], matched=False, block=_block
+    "earth-mover",
+    kinds=["histogram", "density", "sequence", "vector"],
+    matched=False,
+    block=_block,
+    terms=_terms,
 )
 def earth_mover(a: Any, b: Any) -> float:
     """The area between two distribution functions on a line: the 1-Wasserstein distance.
@@ -72,9 +83,7 @@ def earth_mover(a: Any, b: Any) -> float:
     >>> ns.distance(nx.cycle_graph(6), nx.complete_graph(6), "degree/earth-mover")
     3.0
     """
-    lines = _on_a_line(a), _on_a_line(b)
-    (first, second), gaps = _cumulative(lines, distinct(np.concatenate([own for own, _ in lines])))
-    return float(np.abs(first - second) @ gaps)
+    return float(_terms(a, b)["share"].sum())
 
 
 @ns.hookimpl
