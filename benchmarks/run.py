@@ -10,7 +10,7 @@ from harness import Row
 
 SECTIONS = (
     "together alone matrices large samplers reading commands sweeps store temporal precision "
-    "approximations nearest_peers subgraphs datasets"
+    "approximations nearest_peers subgraphs datasets spectrum"
 )
 
 
