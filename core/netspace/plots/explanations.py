@@ -209,6 +209,8 @@ def _one_against_other(axes: Axes, entries: pd.DataFrame, quantity: str, names: 
 def _largest(axes: Axes, table: pd.DataFrame) -> None:
     if "percentile" in table:  # a whole feature says more than its single slices
         table = table.groupby(table.columns[0], as_index=False)[["share"]].sum()
+    elif list(table.columns[1:]) == ["a", "b", "share"] and len(table) > _MOST_DOTS:
+        table = _in_stretches(table) if table.dtypes.iloc[0].kind in "iuf" else table
     top = table.nlargest(_BARS, "share").query("share > 0")
     rows = np.arange(len(top))
     colours = GREY
@@ -220,6 +222,14 @@ def _largest(axes: Axes, table: pd.DataFrame) -> None:
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.locator_params(axis="x", nbins=4)
     axes.set_title(f"the largest {len(top)} have {top['share'].sum():.0%}", loc="right")
+
+
+def _in_stretches(curve: pd.DataFrame) -> pd.DataFrame:
+    """A smooth curve's shares, by stretches of its axis."""
+    name, ordered = curve.columns[0], curve.sort_values(curve.columns[0])
+    stretches = ordered.groupby(np.arange(len(curve)) * _BARS // len(curve))
+    texts = stretches[name].agg(lambda at: f"{at.iloc[0]:.3g} to {at.iloc[-1]:.3g}")
+    return pd.DataFrame({name: f"{name} " + texts, "share": stretches["share"].sum()})
 
 
 def _entry_name(row: dict[Any, Any]) -> str:

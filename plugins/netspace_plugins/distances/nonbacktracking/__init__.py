@@ -36,8 +36,17 @@ def _least_kept(spectrum: ns.Array, count: int, keep: Keep, tolerance: float) ->
     return float(np.nextafter((1 + tolerance) * np.sqrt(moduli[0]), np.inf))
 
 
+def _by_eigenvalue(leading: WeightedPoints, graph: ns.Graph) -> tuple[ns.Columns, ns.Columns]:
+    points, masses = leading
+    return {"real part": points.real, "imaginary part": points.imag}, {"mass": masses}
+
+
 @ns.descriptor(
-    "nonbacktracking-leading", kind="weighted-points", needs=["nonbacktracking-spectrum"], version=2
+    "nonbacktracking-leading",
+    readable=_by_eigenvalue,
+    kind="weighted-points",
+    needs=["nonbacktracking-spectrum"],
+    version=2,
 )
 def leading_eigenvalues(
     spectrum: ns.Array,

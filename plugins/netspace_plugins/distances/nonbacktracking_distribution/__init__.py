@@ -18,7 +18,13 @@ import numpy as np
 import netspace as ns
 
 
-@ns.descriptor("nonbacktracking-cumulative", needs=["nonbacktracking-spectrum"])
+def _by_cell(cumulative: ns.Floats, graph: ns.Graph) -> tuple[ns.Columns, ns.Columns]:
+    """Each cell goes by its upper edges."""
+    radii, angles = (np.indices(cumulative.shape).reshape(2, -1) + 1) / len(cumulative)
+    return {"radius": radii, "angle / π": angles}, {"cumulative share": cumulative.ravel()}
+
+
+@ns.descriptor("nonbacktracking-cumulative", needs=["nonbacktracking-spectrum"], readable=_by_cell)
 def cumulative_spectrum(
     spectrum: ns.Array,
     *,

@@ -8,7 +8,24 @@ import netspace as ns
 Weighted = tuple[ns.Array, ns.Floats]
 
 
-@ns.metric("wasserstein", kinds=["points", "weighted-points"])
+def _terms(a: ns.Array | Weighted, b: ns.Array | Weighted) -> ns.Columns:
+    """A row for each point of either cloud, with the cost of moving its mass."""
+    (sources, supply), (targets, demand) = _normalised(a), _normalised(b)
+    costs = _costs(sources, targets)
+    spent = _plan(supply, demand, costs) * costs
+    points = np.concatenate([sources, targets])
+    if np.iscomplexobj(points):
+        names = {"real part": points.real, "imaginary part": points.imag}
+    else:
+        names = {f"x{axis}": values for axis, values in enumerate(np.atleast_2d(points.T), 1)}
+    return names | {
+        "a": np.append(supply, 0 * demand),
+        "b": np.append(0 * supply, demand),
+        "share": np.append(spent.sum(axis=1), spent.sum(axis=0)),
+    }
+
+
+@ns.metric("wasserstein", kinds=["points", "weighted-points"], terms=_terms)
 def wasserstein(a: ns.Array | Weighted, b: ns.Array | Weighted) -> float:
     """The least mean distance that moves one cloud of points onto the other.
 
@@ -20,9 +37,7 @@ def wasserstein(a: ns.Array | Weighted, b: ns.Array | Weighted) -> float:
     if _is_own_conjugate(a) and _is_own_conjugate(b):
         a, b = _folded(a), _folded(b)
     (sources, supply), (targets, demand) = a, b
-    costs = np.abs(sources[:, None] - targets[None, :])
-    if costs.ndim == 3:
-        costs = np.linalg.norm(costs, axis=-1)
+    costs = _costs(sources, targets)
 
     # If a few equal units make up all masses, an assignment spares the slow import of POT.
     masses = np.concatenate([supply, demand])
@@ -31,14 +46,24 @@ def wasserstein(a: ns.Array | Weighted, b: ns.Array | Weighted) -> float:
         rows, columns = np.split(units.round().astype(int), [len(supply)])
         costs = costs.repeat(rows, axis=0).repeat(columns, axis=1)
         return float(costs[scipy.optimize.linear_sum_assignment(costs)].mean())
+    return float(np.vdot(_plan(supply, demand, costs), costs))
+
+
+def _costs(sources: ns.Array, targets: ns.Array) -> ns.Floats:
+    gaps = np.abs(sources[:, None] - targets[None, :])
+    return np.asarray(np.linalg.norm(gaps, axis=-1) if gaps.ndim == 3 else gaps)
+
+
+def _plan(supply: ns.Floats, demand: ns.Floats, costs: ns.Floats) -> ns.Floats:
+    """The mass that moves from each source to each target."""
     import ot
 
-    _, log = ot.emd(
+    plan, log = ot.emd(
         supply, demand, costs, 2**31 - 1, log=True, center_dual=False, check_marginals=False
     )
     if log["warning"]:
         raise ArithmeticError(log["warning"])
-    return float(log["cost"])
+    return np.asarray(plan)
 
 
 def _normalised(cloud: ns.Array | Weighted) -> Weighted:
