@@ -291,7 +291,7 @@ def _ranked(rows: pd.DataFrame, strength: Floats) -> pd.DataFrame:
 def _node_rows(fit: EdgeModel, ends: Ints, known: pd.DataFrame, advance: Advance) -> pd.DataFrame:
     positions, shares, f, (alone, adjusted) = fit.node_tests(ends, advance)
     rows = known.iloc[positions].assign(share=shares, f=f, p_value=alone, p_adjusted=adjusted)
-    return _ranked(rows, f)
+    return _ranked(rows, shares)
 
 
 def _edge_facts(fit: EdgeModel, ends: Ints, known: pd.DataFrame) -> pd.DataFrame:
@@ -319,7 +319,9 @@ def _subnetwork_rows(
     edges = _edge_facts(fit, ends, known).assign(subnetwork=membership + 1)[membership >= 0]
     if edges.empty:
         log.warning(f"no edge has |t| above {t_threshold:g}: see `t_threshold=`")
-    names = known["name"].fillna(known["node"]) if "name" in known else known["node"]
+    names = known["node"].astype(str)
+    if "name" in known:
+        names = (known["name"].dropna().astype(str) + " (" + names + ")").fillna(names)
     rows = []
     for number, own in edges.groupby("subnetwork"):
         degrees = pd.Series(ends[own.index].ravel()).value_counts()
@@ -330,7 +332,7 @@ def _subnetwork_rows(
                 "nodes": len(degrees),
                 "share": own["share"].sum(),
                 "positive": (own["t"] > 0).sum() if "t" in own else None,
-                "hubs": some_of(names.iloc[degrees.index].tolist(), 5),
+                "hubs": some_of(names.iloc[degrees.index].tolist(), 3),
             }
         )
     columns = ["subnetwork", "edges", "nodes", "share", *(["positive"] if "t" in edges else [])]

@@ -291,15 +291,17 @@ def _rows(term: str, fits: Sequence[_Fit]) -> list[dict[str, Any]]:
     ]
     if not tested:
         return rows
-    p_values = regression.term_p_values([test for _, test in tested])
-    for (row, test), alone, adjusted, plain in zip(tested, *p_values, strict=True):
-        row |= {"df": test.df, "r2": test.r2, "f": test.f, "p_value": alone, "p_adjusted": adjusted}
+    by_test, adjusted = regression.term_p_values([test for _, test in tested])
+    for (row, test), p_values, p in zip(tested, by_test.T, adjusted.max(axis=0), strict=True):
+        row |= {"df": test.df, "r2": test.r2, "f": test.f}
+        row |= {"p_value": p_values.max(), "p_adjusted": p}
         if np.isnan(test.f):
             row["note"].append("the other columns leave nothing to explain")
         elif np.isinf(test.f):
             row["note"].append("a perfect fit")
-        if plain <= LEVEL < alone:
-            row["note"].append(f"F alone has p = {plain:.2g}, which uneven noise can explain")
+        if p_values[0] <= LEVEL < p_values.max():
+            rival = regression.TESTS[p_values.argmax()]
+            row["note"].append(f"F alone has p = {p_values[0]:.2g}, but {rival} can explain that")
     return rows
 
 

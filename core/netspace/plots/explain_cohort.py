@@ -13,7 +13,6 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from netspace.common.errors import require
-from netspace.plots.maps import _name as short_name
 from netspace.plots.maps import _palette as palette
 from netspace.plots.regress import ranked_bars, title, verdict_patches
 from netspace.plots.style import COLOURS, GREY, Target, drawing, plain
@@ -22,7 +21,8 @@ from netspace.stats.significance import LEVEL
 
 _MOST_BARS = 20
 _MOST_EDGES = 300
-_NAMED_NODES = 70
+_NAMED_NODES = 60
+_NAME_LENGTH = 20
 _SYSTEMS_IN_LEGEND = 20
 _HIGHER, _LOWER, _UNSIGNED = COLOURS[1], COLOURS[0], "#444444"
 
@@ -44,9 +44,9 @@ def plot_explain_cohort(found: pd.DataFrame, path: Target = None) -> Figure:
     require("p_adjusted" in found and "level" in found.attrs, "give a table from `explain`")
     require(len(found), "there is nothing to draw: the table has no rows")
     rows = pd.DataFrame(found)
-    with drawing(path, (10.5, 6)) as figure:
+    with drawing(path, (11.5, 6.2)) as figure:
         figure.suptitle(title(found.attrs), fontweight="bold", wrap=True)
-        bars, overview = figure.subplots(1, 2, width_ratios=[1, 2])
+        bars, overview = figure.subplots(1, 2, width_ratios=[1, 3 if "source" in rows else 2])
         if "node" in rows:
             handles = _nodes(bars, overview, rows)
         else:
@@ -57,12 +57,17 @@ def plot_explain_cohort(found: pd.DataFrame, path: Target = None) -> Figure:
     return figure
 
 
-def _names(rows: pd.DataFrame, label: str = "node", name: str = "name") -> list[str]:
+def _shortened(name: object) -> str:
+    text, half = str(name), _NAME_LENGTH // 2
+    return text if len(text) <= _NAME_LENGTH else f"{text[: half - 1]}…{text[-half:]}"
+
+
+def _names(rows: pd.DataFrame) -> list[str]:
     """The nodes' names where known, with their labels if the names do not tell them apart."""
-    labels = rows[label].astype(str)
-    if name not in rows:
-        return labels.tolist()
-    names = rows[name].astype(object).fillna(labels).astype(str)
+    labels = rows["node"].astype(str)
+    if "name" not in rows:
+        return [_shortened(each) for each in labels]
+    names = rows["name"].astype(object).fillna(labels).map(_shortened)
     shared = labels.groupby(names).transform("nunique") > 1
     return names.where(~shared, names + " (" + labels + ")").tolist()
 
@@ -73,7 +78,7 @@ def _systems(nodes: pd.DataFrame) -> tuple[Any, list[Any], list[Any]]:
         return np.zeros(len(nodes), dtype=int), [_UNSIGNED] * len(nodes), []
     codes, systems = pd.factorize(nodes["system"], sort=True, use_na_sentinel=False)
     inks = palette(len(systems))
-    names = ["unknown" if pd.isna(system) else short_name(system) for system in systems]
+    names = ["unknown" if pd.isna(system) else plain(_shortened(system)) for system in systems]
     legend = [Patch(color=ink, label=name) for ink, name in zip(inks, names, strict=True)]
     return codes, [inks[code] for code in codes], legend * (len(legend) <= _SYSTEMS_IN_LEGEND)
 
@@ -170,7 +175,7 @@ def _ring(axes: Axes, edges: pd.DataFrame, about: dict[Any, Any]) -> list[Any]:
         turn, on_left = np.degrees(angles[node]), points[node, 0] < 0
         axes.text(
             *(1.05 * points[node]),
-            short_name(names[node]),
+            plain(names[node]),
             rotation=turn + 180 if on_left else turn,
             rotation_mode="anchor",
             ha="right" if on_left else "left",
@@ -178,7 +183,7 @@ def _ring(axes: Axes, edges: pd.DataFrame, about: dict[Any, Any]) -> list[Any]:
             fontsize=7 if len(nodes) <= _NAMED_NODES / 2 else 4.5,
             color="black" if significant else GREY,
         )
-    reach = 1.15 + 0.022 * max(len(short_name(name)) for name in names)
+    reach = 1.15 + 0.026 * max(map(len, names))
     axes.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal", title=heading)
     axes.set_axis_off()
     signs = {_HIGHER: "> 0", _LOWER: "< 0"} if about["effect"] else {}

@@ -16,10 +16,14 @@ from netspace.common.notation import some_of
 from netspace.stats.significance import Advance, batch_sizes, shuffles
 
 Stratum = Literal["graphs", "between subjects", "within subjects"]
-Scheme = Literal["permute", "flip"]
+Scheme = Literal["permute", "flip", "rescale"]
+"""How residuals are redrawn: in a new order; with new signs; or in a new order, each with the spread
+of its new place. The last two serve where the units' noise differs."""
 
 _COLLINEAR = 1e-7
 """A column of length 1 adds nothing to a model if less than this lies outside it, as in R."""
+_KNOTS = (0.05, 0.35, 0.65, 0.95)
+"""As quantiles. These are Harrell's for a restricted cubic spline."""
 _SUBJECTS_TO_FLIP = 8
 """The signs of fewer subjects cannot give a p-value below 0.01."""
 
@@ -58,6 +62,15 @@ class Design:
         """The design of some of the graphs."""
         terms = tuple(replace(term, values=term.values[kept]) for term in self.terms)
         return Design(terms, None if self.subjects is None else self.subjects[kept])
+
+    @cached_property
+    def curved(self) -> Design | None:
+        """With a smooth curve for each numeric covariate, if there is one and there is room."""
+        bends = [bend for term in self.terms[1:] if not term.levels for bend in _bends(term)]
+        design, by = replace(self, terms=(*self.terms, *bends)), self.terms[0]
+        model, straight = design.model(by), self.model(by)
+        is_richer = model.residual_df < straight.residual_df <= 2 * model.residual_df
+        return design if is_richer and model.df(by) else None
 
     def varying_subjects(self, term: Term) -> int:
         """The number of subjects whose graphs differ in a term."""
@@ -108,6 +121,16 @@ class Design:
             f"{model.stratum}, nothing is left to test {by.name!r} against: there are too few "
             f"subjects for {_names(self.terms)}",
         )
+
+
+def _bends(term: Term) -> list[Term]:
+    """What a natural cubic spline adds to a straight line."""
+    knots = np.unique(np.quantile(term.values, _KNOTS))
+    if len(knots) < 3:
+        return []
+    cubes = (term.values - knots[:, None]).clip(0) ** 3
+    pieces = (cubes[:-1] - cubes[-1]) / (knots[-1] - knots[:-1, None])
+    return [Term(f"{term.name} bend", piece - pieces[-1]) for piece in pieces[:-1]]
 
 
 def _names(terms: Sequence[Term]) -> str:
@@ -202,6 +225,12 @@ class Model:
         sizes = np.bincount(self.blocks)
         return bool((sizes > 1).sum() >= _SUBJECTS_TO_FLIP and sizes.max() > 2)
 
+    def refitted(self, columns: Floats, scheme: Scheme) -> Floats:
+        """The columns to fit to a draw: also the intercept, if it is no longer centred."""
+        if scheme == "permute" or self.stratum == "within subjects":
+            return columns
+        return np.column_stack([columns, np.full(len(columns), len(columns) ** -0.5)])
+
     def draws(
         self, scheme: Scheme, permutations: int, seed: int, entries: int, advance: Advance
     ) -> Iterator[tuple[Ints, Floats]]:
@@ -214,7 +243,7 @@ class Model:
         together = self.blocks if self.stratum == "within subjects" else unmoved
         yield unmoved[None], np.ones((1, len(unmoved)))
         for count in batch_sizes(permutations, entries, advance):
-            if scheme == "permute":
+            if scheme != "flip":
                 yield shuffles(self.blocks, count, rng), np.ones((count, len(unmoved)))
             else:
                 heads = rng.random((count, together.max() + 1)) < 0.5

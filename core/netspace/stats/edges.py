@@ -24,8 +24,10 @@ _TIES = 1e-9
 _ROUNDING = 1e-11
 """Residuals this much smaller than the values themselves are rounding errors."""
 _TOLERATED_INFLATION = 1.02
-_LEAST_ROWS = 32
-"""A product with fewer rows than this spends its time reading the values."""
+_LEAST_VARIANCE = 0.1
+"""As a share of the mean: a straight line through the variances can fall below 0."""
+_MOST_EDGES_COUNTED = 1 << 15
+"""Batches shrink no further, or their products would spend the time reading the values."""
 
 
 class EdgeModel:
@@ -45,7 +47,8 @@ class EdgeModel:
         totals = _squares(reduced)
         self.tested = totals > _ROUNDING**2 * _squares(values)
         self.reduced, self.totals = reduced.compress(self.tested, axis=1), totals[self.tested]
-        self.term_squares, self.residual_squares = (row for (row,) in next(self._sums("permute")))
+        self.term_squares = _squares(self.own.T @ self.reduced)
+        self.residual_squares = self.totals - self.term_squares
 
     @property
     def f(self) -> Floats:
@@ -63,28 +66,37 @@ class EdgeModel:
         return np.asarray(self.own[:, 0] @ self.reduced / (self.own[:, 0] @ column))
 
     @cached_property
-    def inflation(self) -> float:
-        """How many times too large unequal spread makes the mean edge's F."""
+    def _noise(self) -> Floats:
+        """Each unit's share of an edge's residual sum of squares, as a mean over the edges."""
         residuals = self.reduced - self.own @ (self.own.T @ self.reduced)
         residuals **= 2
         noisy = self.residual_squares > _TIES * self.totals
-        bearing = self.model.noise_weights(self.own) @ residuals
-        return float(np.mean(bearing[noisy] / self.residual_squares[noisy])) if noisy.any() else 1
+        scales = np.divide(1, self.residual_squares, out=np.zeros(len(noisy)), where=noisy)
+        return np.asarray(residuals @ scales / max(noisy.sum(), 1))
 
     @property
-    def uneven(self) -> bool:
-        """Whether the graphs on which the term rests most are also the noisier ones."""
-        return self.inflation > _TOLERATED_INFLATION
+    def inflation(self) -> float:
+        """How many times too large F is, for resting most on the noisiest units."""
+        return float(self.model.noise_weights(self.own) @ self._noise)
 
     @property
     def schemes(self) -> list[Scheme]:
-        """Where permuting would raise false alarms, a finding must also survive flipped signs."""
-        within = self.model.stratum == "within subjects"
-        return (
-            ["permute", "flip"]
-            if (self.model.has_series if within else self.uneven)
-            else ["permute"]
-        )
+        """Where permuting would raise false alarms, a finding must survive other draws too.
+
+        Flipping suits any pattern of spread but not skew, and rescaling the reverse.
+        """
+        if self.model.stratum == "within subjects":
+            return ["permute", "flip"] if self.model.has_series else ["permute"]
+        uneven = self.inflation > _TOLERATED_INFLATION
+        return ["permute", "flip", "rescale"] if uneven else ["permute"]
+
+    def _spreads(self) -> Floats:
+        """Each unit's standard deviation, up to a factor, as far as the terms predict it."""
+        freedom, basis = self.model.freedom, self.model.basis
+        variances = np.full(len(freedom), 1 / self.model.residual_df)
+        np.divide(self._noise, freedom, out=variances, where=freedom > 0)
+        fitted = variances.mean() + basis @ (basis.T @ variances)
+        return np.asarray(np.sqrt(fitted.clip(_LEAST_VARIANCE * variances.mean())))
 
     def edge_p_values(self, advance: Advance = unwatched) -> PValues:
         """Adjusted by the largest statistic over the edges."""
@@ -172,19 +184,21 @@ class EdgeModel:
 
     def _sums(self, scheme: Scheme, advance: Advance = unwatched) -> Sums:
         """Moving the model's rows is as good as moving the residuals, and they are far fewer."""
-        basis = np.hstack([self.own, self.others])
-        if scheme == "flip" and self.model.stratum != "within subjects":
-            # Flipped residuals are no longer centred, so the intercept has to be fitted.
-            basis = np.column_stack([basis, np.full(len(basis), len(basis) ** -0.5)])
-        units, width = basis.shape
-        entries = width * max(units, min(len(self.totals), (1 << 20) // _LEAST_ROWS))
-        for orders, signs in self.model.draws(
-            scheme, self.permutations, self.seed, entries, advance
-        ):
+        basis = self.model.refitted(np.hstack([self.own, self.others]), scheme)
+        (units, width), values, totals = basis.shape, self.reduced, self.totals
+        if scheme == "rescale":
+            spreads = self._spreads()
+            basis, values = basis * spreads[:, None], values / spreads[:, None]
+            squared = values**2
+        entries = width * max(units, min(len(totals), _MOST_EDGES_COUNTED))
+        draws = self.model.draws(scheme, self.permutations, self.seed, entries, advance)
+        for orders, signs in draws:
             moved = basis.T[:, orders] * signs
-            fitted = (moved.reshape(-1, units) @ self.reduced).reshape(width, len(orders), -1)
+            fitted = (moved.reshape(-1, units) @ values).reshape(width, len(orders), -1)
+            if scheme == "rescale":
+                totals = spreads[orders] ** 2 @ squared
             term = _squares(fitted[: self.df])
-            residual = self.totals - term
+            residual = totals - term
             if width > self.df:
                 residual -= _squares(fitted[self.df :])
             yield term, residual

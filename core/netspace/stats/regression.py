@@ -5,7 +5,7 @@ The residuals of the model without a term are permuted (Freedman and Lane 1983).
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,7 +17,14 @@ from netspace.stats.edges import EdgeModel
 from netspace.stats.geometry import centred, classical_scaling
 from netspace.stats.significance import Advance, p_values, unwatched
 
+TESTS = ("chance", "uneven noise", "uneven noise", "a curved effect of the other columns")
+"""What each test of a term rules out. They permute F; permute an F that weighs each unit's noise as
+Welch's test does; flip signs under that F; and permute it with curves for the numeric covariates."""
+_PLAIN, _WEIGHTED, _CURVED = 0, 1, 3
+
 _TIES = 1e-9
+_TOLERATED_INFLATION = 1.1
+_KEPT_EFFECT = 0.95
 _OUTLYING_Z, _OUTLYING_RATIO = 4, 1.5
 
 
@@ -30,7 +37,7 @@ class TermTest:
     f: float
     """NaN if the other terms leave nothing to explain."""
     statistics: Floats
-    """Two rows: the plain test, and one that allows for unequal noise. Column 0 is observed."""
+    """A row for each of the `TESTS`, and a column for each draw. The first is observed."""
 
 
 def inner_products(distances: Floats) -> Floats:
@@ -62,28 +69,28 @@ def fit_terms(
     plain, tests = Model(design, "graphs"), {}
     total = max(np.trace(products), _TIES)  # two groups may hold nothing but one graph
     for model, own_terms in _models(design, terms):
-        among_units = model.units(model.units(products).T)
-        residual = _without(among_units, model.basis)
-        negligible = _TIES * total
-        fits = [_TermFit(among_units, model, term, negligible) for term in own_terms]
-        drawn = [
-            _statistics(residual, model, fits, scheme, permutations, seed, advance)
-            for scheme in _schemes(model)
-        ]
-        for number, term in enumerate(own_terms):
-            df, (own, _) = model.df(term), plain.split(term)
-            statistics = np.array([drawn[0][number, 0], drawn[-1][number, 1]])
-            f = float(f_ratio(statistics[0, 0], df, model.residual_df))
-            if abs(np.trace(residual) + fits[number].squares) <= negligible:
-                f, statistics = np.nan, np.zeros_like(statistics)
-            r2 = np.vdot(own, products @ own) / total
-            tests[term.name] = TermTest(df, r2 if abs(r2) > _TIES else 0.0, f, statistics)
+        fit = _Fit(products, model, _TIES * total)
+        drawn = fit.draw(own_terms, permutations, seed, advance)
+        for term, statistics in zip(own_terms, drawn, strict=True):
+            own = plain.split(term)[0]
+            r2 = float(np.vdot(own, products @ own) / total)
+            if term is design.terms[0] and design.curved:
+                curved = _Fit(products, design.curved.model(term), fit.negligible)
+                if curved.is_needed_beside(fit, term):
+                    (redrawn,) = curved.draw([term], permutations, seed, advance)
+                    statistics[_CURVED] = redrawn[_WEIGHTED]
+                else:
+                    advance(permutations)
+            tests[term.name] = TermTest(
+                model.df(term), r2 * (abs(r2) > _TIES), fit.f(term), statistics
+            )
     return tests
 
 
 def rounds(design: Design, terms: Sequence[Term]) -> int:
-    """How many times `fit_terms` goes through its permutations."""
-    return sum(len(_schemes(model)) for model, _ in _models(design, terms))
+    """How many times `fit_terms` advances by its permutations."""
+    models = _models(design, terms)
+    return len(models) + any(design.terms[0] in own and bool(design.curved) for _, own in models)
 
 
 def _models(design: Design, terms: Sequence[Term]) -> list[tuple[Model, list[Term]]]:
@@ -97,75 +104,117 @@ def _models(design: Design, terms: Sequence[Term]) -> list[tuple[Model, list[Ter
     return found
 
 
-def _schemes(model: Model) -> list[Scheme]:
-    return ["permute", "flip"] if model.has_series else ["permute"]
+class _Fit:
+    """A whole model, fitted to the inner products of its units."""
+
+    def __init__(self, products: Floats, model: Model, negligible: float):
+        self.model, self.negligible = model, negligible
+        self.products = model.units(model.units(products).T)
+        self.residual = _without(self.products, model.basis)
+        self.residual_squares = np.trace(self.residual)
+
+    def squares(self, term: Term) -> float:
+        own = self.model.split(term)[0]
+        return float(np.vdot(own, self.products @ own))
+
+    def f(self, term: Term) -> float:
+        """NaN if the other terms leave nothing to explain."""
+        squares = self.squares(term)
+        if abs(squares) + abs(self.residual_squares) <= self.negligible:
+            return np.nan
+        share = explained(np.array(squares), self.residual_squares, self.negligible)
+        return float(f_ratio(share, self.model.df(term), self.model.residual_df))
+
+    def is_needed_beside(self, straight: _Fit, term: Term) -> bool:
+        """Whether these curves fit better than chance, and account for some of a term's effect."""
+        fits_better = (
+            self.residual_squares / self.model.residual_df
+            < straight.residual_squares / straight.model.residual_df
+        )
+        return bool(fits_better and self.squares(term) < _KEPT_EFFECT * straight.squares(term))
+
+    def needs_flips(self, term: Term) -> bool:
+        """Whether the units are too unlike to be exchanged, even under the weighted statistic."""
+        if self.model.stratum == "within subjects":
+            return self.model.has_series
+        bearing = self.model.noise_weights(self.model.split(term)[0]) @ self.residual.diagonal()
+        return bool(bearing > _TOLERATED_INFLATION * self.residual_squares + self.negligible)
+
+    def draw(
+        self, terms: Sequence[Term], permutations: int, seed: int, advance: Advance
+    ) -> list[Floats]:
+        """Each term's `TermTest.statistics`. A test that is not needed repeats another."""
+        flipped = [term for term in terms if self.needs_flips(term)]
+        # The two kinds of draw go in step, so that one progress bar follows both.
+        streams = [self._batches(terms, "permute", permutations, seed, advance)]
+        if flipped:
+            streams.append(self._batches(flipped, "flip", permutations, seed, unwatched))
+        steps = list(zip(*streams, strict=True))
+        permuted, *flips = (np.concatenate(each, axis=-1) for each in zip(*steps, strict=True))
+        found = []
+        for term, (plain, weighted) in zip(terms, permuted, strict=True):
+            third = flips[0][flipped.index(term), _WEIGHTED] if term in flipped else weighted
+            statistics = np.array([plain, weighted, third, plain])
+            found.append(np.zeros_like(statistics) if np.isnan(self.f(term)) else statistics)
+        return found
+
+    def _batches(
+        self, terms: Sequence[Term], scheme: Scheme, permutations: int, seed: int, advance: Advance
+    ) -> Iterator[Floats]:
+        """Arrays of terms, by the plain and the weighted statistic, by draws."""
+        model = self.model
+        basis = model.refitted(model.basis, scheme)
+        reduced = [_Reduced(self, term, basis) for term in terms]
+        for orders, signs in model.draws(scheme, permutations, seed, model.basis.size, advance):
+            moved = np.ascontiguousarray(basis[orders].mT) * signs[:, None]
+            product = (moved.reshape(-1, len(basis)) @ self.residual).reshape(moved.shape)
+            yield np.array([each.statistics(moved, product, orders) for each in reduced])
 
 
-class _TermFit:
+class _Reduced:
     """The residuals of the model without one term, as a correction to those of the whole model.
 
     Their inner products are E + TBᵀ + BTᵀ, where E has those of the whole model's residuals, T the
     term's own columns and B is `cross`. So one product with E, the costly step, serves every term.
     """
 
-    def __init__(self, products: Floats, model: Model, term: Term, negligible: float):
-        own, basis = model.split(term)[0], model.basis
-        reach = products @ own
+    def __init__(self, fit: _Fit, term: Term, basis: Floats):
+        own = fit.model.split(term)[0]
+        reach = fit.products @ own
         cross = reach - basis @ (basis.T @ reach) + own @ (own.T @ reach) / 2
         self.left, self.right = np.hstack([own, cross]), np.hstack([cross, own])
-        self.squares, self.negligible = np.vdot(own, reach), negligible
-        self.diagonal = (self.left * self.right).sum(axis=1)
-        self.in_basis = basis.T @ own
-        self.weights = model.noise_weights(own)
+        self.diagonal = fit.residual.diagonal() + (self.left * self.right).sum(axis=1)
+        self.own_in_basis = (basis.T @ own) @ (own.T @ basis)
+        self.weights, self.negligible = fit.model.noise_weights(own), fit.negligible
         self.weighted_basis = basis.T @ (self.weights[:, None] * basis)
 
-    def statistics(self, moved: Floats, product: Floats, diagonal: Floats, orders: Array) -> Floats:
-        """For each draw of the basis Q, given QᵀE and E's diagonal, the plain and weighted test."""
-        rows = moved.reshape(-1, moved.shape[-1])
-        product = product + ((rows @ self.left) @ self.right.T).reshape(moved.shape)
-        diagonal, weights = diagonal + self.diagonal, self.weights[orders]
+    def statistics(self, moved: Floats, product: Floats, orders: Array) -> Floats:
+        """The plain and the weighted statistic, from each draw's basis Qᵀ and its QᵀE.
+
+        Moving the basis's rows is as good as moving the residuals. Axes: draws, columns, units.
+        """
+        correction = (moved.reshape(-1, len(self.left)) @ self.left) @ self.right.T
+        product, weights = product + correction.reshape(moved.shape), self.weights[orders]
         fitted = product @ moved.mT
-        term = (fitted * (self.in_basis @ self.in_basis.T)).sum(axis=(1, 2))
-        residual = diagonal.sum() - np.trace(fitted, axis1=1, axis2=2)
+        term = (fitted * self.own_in_basis).sum(axis=(1, 2))
+        residual = self.diagonal.sum() - np.trace(fitted, axis1=1, axis2=2)
         # The weighted sum of the squared residuals, expanded as (y - ŷ)² = y² - 2yŷ + ŷ².
         weighted = (
-            weights @ diagonal
+            weights @ self.diagonal
             - 2 * np.einsum("dcu,dcu,du->d", product, moved, weights)
             + (fitted * self.weighted_basis).sum(axis=(1, 2))
         )
         return explained(term, np.array([residual, weighted]), self.negligible)
 
 
-def _statistics(
-    residual: Floats,
-    model: Model,
-    fits: Sequence[_TermFit],
-    scheme: Scheme,
-    permutations: int,
-    seed: int,
-    advance: Advance,
-) -> Floats:
-    """An array of terms by the two tests by draws."""
-    batches, basis = [], model.basis
-    for orders, signs in model.draws(scheme, permutations, seed, basis.size, advance):
-        moved = np.ascontiguousarray(basis[orders].mT) * signs[:, None]
-        product = (moved.reshape(-1, len(basis)) @ residual).reshape(moved.shape)
-        batches.append(
-            [fit.statistics(moved, product, residual.diagonal(), orders) for fit in fits]
-        )
-    return np.concatenate(batches, axis=-1)
+def term_p_values(tests: Sequence[TermTest]) -> tuple[Floats, Floats]:
+    """For one term under several distances: each of the `TESTS`' p-values, and the same adjusted.
 
-
-def term_p_values(tests: Sequence[TermTest]) -> tuple[Floats, Floats, Floats]:
-    """For one term under several distances: p-values, the same adjusted, and those of F alone.
-
-    F alone takes a small group that is merely more varied for one that lies elsewhere, so a finding
-    has to pass the weighted test too.
+    A finding has to pass them all, so its p-value is the largest in its column.
     """
-    both = np.stack([test.statistics for test in tests], axis=-1)
-    plain, weighted = (p_values(statistics, np.full(len(tests), _TIES)) for statistics in both)
-    alone, adjusted = np.maximum(plain, weighted)
-    return alone, adjusted, plain[0]
+    by_test = np.stack([test.statistics for test in tests], axis=-1)
+    found = np.array([p_values(statistics, np.full(len(tests), _TIES)) for statistics in by_test])
+    return found[:, 0], found[:, 1]
 
 
 def spread(
