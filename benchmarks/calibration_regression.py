@@ -1,0 +1,145 @@
+"""Do `regress` and a cohort's `explain` hold their level? Prints the table that the docs show.
+
+python benchmarks/calibration_regression.py [--trials N] [--case WORD]
+
+Each trial is a whole run on a new cohort of weighted graphs, in which `x` has no effect.
+"""
+
+import argparse
+import logging
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+import netspace as ns
+
+LEVEL, PERMUTATIONS = 0.05, 199
+NODES = 16
+SOURCES, TARGETS = np.triu_indices(NODES, 1)
+EDGES = len(SOURCES)
+DISTANCES = ["FRO", "HAM", "COR"]
+LEVELS = ["nodes", "edges", "subnetworks"]
+
+Generator = np.random.Generator
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """How each graph's weights depart from the usual ones, and the table."""
+
+    departures: ns.Floats
+    columns: dict[str, Any]
+    options: dict[str, Any] = field(default_factory=dict)
+
+
+def noise(rng: Generator, rows: int) -> ns.Floats:
+    """Skewed, and correlated among the edges of a node, as a connectome's is."""
+    by_node = rng.normal(size=(rows, NODES))
+    skewed = (rng.gamma(4, size=(rows, EDGES)) - 4) / 2
+    return skewed + 0.4 * (by_node[:, SOURCES] + by_node[:, TARGETS])
+
+
+def effect(rng: Generator, column: ns.Array) -> ns.Floats:
+    return np.outer(column, rng.normal(size=EDGES))
+
+
+def confounded(rng: Generator) -> Cohort:
+    x = np.repeat([0, 1], 20)
+    age, sex = x + rng.normal(size=40), rng.random(40) < 0.25 + 0.5 * x
+    departures = noise(rng, 40) + effect(rng, age) + effect(rng, sex)
+    return Cohort(departures, {"x": x, "age": age, "sex": sex}, {"adjust": "age,sex"})
+
+
+def number(rng: Generator) -> Cohort:
+    age = rng.normal(size=40)
+    columns = {"x": age + rng.exponential(size=40), "age": age}
+    return Cohort(noise(rng, 40) + effect(rng, age), columns, {"adjust": "age"})
+
+
+def groups(sizes: list[int], spreads: list[float]) -> Callable[[Generator], Cohort]:
+    def cohort(rng: Generator) -> Cohort:
+        departures = noise(rng, sum(sizes)) * np.repeat(spreads, sizes)[:, None]
+        return Cohort(departures, {"x": np.repeat(list("abcd")[: len(sizes)], sizes)})
+
+    return cohort
+
+
+def between_subjects(rng: Generator) -> Cohort:
+    """The smaller group also has fewer graphs a subject."""
+    x = np.repeat([0, 1], [14, 8])
+    who = np.repeat(np.arange(22), rng.integers(1, 3, size=22) + 2 * (1 - x))
+    departures = noise(rng, 22)[who] + noise(rng, len(who))
+    return Cohort(departures, {"x": x[who], "who": who}, {"subject": "who"})
+
+
+def within_subjects(rng: Generator) -> Cohort:
+    """Two visits, with more motion at the second, and a fifth of the graphs missing."""
+    kept = np.sort(rng.permutation(40)[:32])
+    who, x = np.divmod(kept, 2)
+    motion = x + rng.normal(size=32)
+    departures = 2 * noise(rng, 20)[who] + noise(rng, 32) + effect(rng, motion)
+    options = {"subject": "who", "adjust": "motion"}
+    return Cohort(departures, {"x": x, "who": who, "motion": motion}, options)
+
+
+def own_trends(rng: Generator) -> Cohort:
+    """Each subject drifts in a direction of its own, and the mean drift is none."""
+    who, x = np.divmod(np.arange(48), 4)
+    departures = noise(rng, 12)[who] + 0.5 * x[:, None] * noise(rng, 12)[who] + noise(rng, 48)
+    return Cohort(departures, {"x": x, "who": who}, {"subject": "who", "numeric": "x"})
+
+
+CASES = {
+    "confounded with age and sex": confounded,
+    "a number, confounded with age": number,
+    "groups of 8 and 32": groups([8, 32], [1, 1]),
+    "the same, the small one twice as varied": groups([8, 32], [2, 1]),
+    "groups of 6, 12 and 24, the smallest twice as varied": groups([6, 12, 24], [2, 1, 1]),
+    "between subjects with 1 to 4 graphs": between_subjects,
+    "within subjects, confounded, with gaps": within_subjects,
+    "within subjects that each have a trend": own_trends,
+}
+
+
+def alarms(cohort: Cohort, rng: Generator, seed: int) -> dict[str, bool]:
+    weights = rng.uniform(20, 40, EDGES) + cohort.departures
+    graphs = [ns.Graph.from_edges(NODES, SOURCES, TARGETS, row) for row in weights]
+    data = ns.Dataset(graphs).with_columns(cohort.columns)
+    shared = {"by": "x", "permutations": PERMUTATIONS, "seed": seed, **cohort.options}
+    # COR is left out where spread differs: it takes more noise for a shift, and rightly so.
+    table = ns.regress(data, distances=DISTANCES[:1], jobs=0, **shared)
+    found = {"regress": table.loc[table["term"] == "x", "p_adjusted"].min()}
+    found["spread"] = table["spread_p"].iloc[0]
+    found["pairs"] = table.loc[table["term"].str.contains(" vs "), "p_adjusted"].min()
+    for level in LEVELS:
+        rows = ns.explain_cohort(data, level=level, trust_labels=True, **shared)
+        found[level] = rows["p_adjusted"].min()
+    return {name: p <= LEVEL for name, p in found.items()}
+
+
+def lines(trials: int, word: str = "") -> Iterator[dict[str, str]]:
+    for title, case in CASES.items():
+        if word in title:
+            runs = []
+            for seed in range(trials):
+                rng = np.random.default_rng([seed, 1])
+                runs.append(alarms(case(rng), rng, seed))
+            rates = {name: f"{np.mean([run[name] for run in runs]):.1%}" for name in runs[0]}
+            yield {"case": title} | rates
+
+
+def main(trials: int = 400, word: str = "") -> None:
+    logging.getLogger("netspace").setLevel(logging.ERROR)
+    for i, line in enumerate(lines(trials, word)):
+        for cells in [line, ["---"] * len(line)] * (i == 0) + [line.values()]:
+            print("|", " | ".join(cells), "|", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--trials", type=int, default=400)
+    parser.add_argument("--case", default="", help="Only the cases whose titles have this.")
+    arguments = parser.parse_args()
+    main(arguments.trials, arguments.case)
