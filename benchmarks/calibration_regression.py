@@ -2,16 +2,18 @@
 
 python benchmarks/calibration_regression.py [--trials N] [--case WORD]
 
-Each trial is a whole run on a new cohort of weighted graphs, in which `x` has no effect.
+Each trial is a whole run on a new cohort of graphs, in which `x` has no effect.
 """
 
 import argparse
 import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 import netspace as ns
 
@@ -21,6 +23,8 @@ SOURCES, TARGETS = np.triu_indices(NODES, 1)
 EDGES = len(SOURCES)
 DISTANCES = ["FRO", "HAM", "COR"]
 LEVELS = ["nodes", "edges", "subnetworks"]
+COLUMNS = ["regress", "pairs", "spread", *LEVELS]
+TRIALS = 100
 
 Generator = np.random.Generator
 
@@ -32,6 +36,7 @@ class Cohort:
     departures: ns.Floats
     columns: dict[str, Any]
     options: dict[str, Any] = field(default_factory=dict)
+    equal_spread: bool = True
 
 
 def noise(rng: Generator, rows: int) -> ns.Floats:
@@ -61,7 +66,8 @@ def number(rng: Generator) -> Cohort:
 def groups(sizes: list[int], spreads: list[float]) -> Callable[[Generator], Cohort]:
     def cohort(rng: Generator) -> Cohort:
         departures = noise(rng, sum(sizes)) * np.repeat(spreads, sizes)[:, None]
-        return Cohort(departures, {"x": np.repeat(list("abcd")[: len(sizes)], sizes)})
+        x = np.repeat(list("abc")[: len(sizes)], sizes)
+        return Cohort(departures, {"x": x}, equal_spread=len(set(spreads)) == 1)
 
     return cohort
 
@@ -103,34 +109,55 @@ CASES = {
 }
 
 
-def alarms(cohort: Cohort, rng: Generator, seed: int) -> dict[str, bool]:
+def alarms(case: Callable[[Generator], Cohort], rng: Generator, seed: int) -> dict[str, bool]:
+    """Whether each test finds anything. One that does not apply is absent."""
+    cohort = case(rng)
     weights = rng.uniform(20, 40, EDGES) + cohort.departures
     graphs = [ns.Graph.from_edges(NODES, SOURCES, TARGETS, row) for row in weights]
     data = ns.Dataset(graphs).with_columns(cohort.columns)
     shared = {"by": "x", "permutations": PERMUTATIONS, "seed": seed, **cohort.options}
-    # COR is left out where spread differs: it takes more noise for a shift, and rightly so.
-    table = ns.regress(data, distances=DISTANCES[:1], jobs=0, **shared)
+    # To any distance but the Euclidean one, a noisier group also lies elsewhere.
+    distances = DISTANCES if cohort.equal_spread else ["FRO"]
+    table = ns.regress(data, distances=distances, jobs=0, **shared)
     found = {"regress": table.loc[table["term"] == "x", "p_adjusted"].min()}
-    found["spread"] = table["spread_p"].iloc[0]
+    if cohort.equal_spread:
+        found["spread"] = table.loc[table["distance"] == "FRO", "spread_p"].iloc[0]
     found["pairs"] = table.loc[table["term"].str.contains(" vs "), "p_adjusted"].min()
     for level in LEVELS:
         rows = ns.explain_cohort(data, level=level, trust_labels=True, **shared)
         found[level] = rows["p_adjusted"].min()
-    return {name: p <= LEVEL for name, p in found.items()}
+    return {name: p <= LEVEL for name, p in found.items() if name in LEVELS or not np.isnan(p)}
+
+
+def just_density(rng: Generator, seed: int) -> dict[str, bool]:
+    """Random graphs whose two groups differ in nothing but their density."""
+    x = np.repeat([0, 1], 15)
+    chances = rng.normal(0.15 + 0.1 * x, 0.03).clip(0.05)
+    graphs = [ns.sample("gnp", n=40, p=p, seed=seed, index=i) for i, p in enumerate(chances)]
+    data = ns.Dataset(graphs).with_columns({"x": x})
+    table = ns.regress(
+        data,
+        None,
+        "POR,DJS",
+        by="x",
+        adjust="density",
+        permutations=PERMUTATIONS,
+        seed=seed,
+        jobs=0,
+    )
+    return {"regress": table["p_adjusted"].iloc[0] <= LEVEL}
 
 
 def lines(trials: int, word: str = "") -> Iterator[dict[str, str]]:
-    for title, case in CASES.items():
+    studies = {title: partial(alarms, case) for title, case in CASES.items()}
+    for title, trial in (studies | {"gnp, confounded with density": just_density}).items():
         if word in title:
-            runs = []
-            for seed in range(trials):
-                rng = np.random.default_rng([seed, 1])
-                runs.append(alarms(case(rng), rng, seed))
-            rates = {name: f"{np.mean([run[name] for run in runs]):.1%}" for name in runs[0]}
-            yield {"case": title} | rates
+            runs = [trial(np.random.default_rng([seed, 1]), seed) for seed in range(trials)]
+            rates = pd.DataFrame(runs).mean().map("{:.1%}".format)
+            yield {"case": title} | {name: rates.get(name, "") for name in COLUMNS}
 
 
-def main(trials: int = 400, word: str = "") -> None:
+def main(trials: int = TRIALS, word: str = "") -> None:
     logging.getLogger("netspace").setLevel(logging.ERROR)
     for i, line in enumerate(lines(trials, word)):
         for cells in [line, ["---"] * len(line)] * (i == 0) + [line.values()]:
@@ -139,7 +166,7 @@ def main(trials: int = 400, word: str = "") -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=400)
+    parser.add_argument("--trials", type=int, default=TRIALS)
     parser.add_argument("--case", default="", help="Only the cases whose titles have this.")
     arguments = parser.parse_args()
     main(arguments.trials, arguments.case)

@@ -92,7 +92,7 @@ def test_perfect_fits_and_edges_without_variance(level):
     departures[:, 0], departures[:, 1], departures[:, 2] = [0, 1] * 6, 0.1, 0.7 * sex
     found = explain(cohort(departures, x=TWO, sex=sex), level, by="x", adjust="sex")
     assert not found.isna().any(axis=None)
-    ns.plot_explain_cohort(found, "figure.svg")
+    ns.plot_explanation(found, "figure.svg")
     if level == "edges":
         assert found.loc[0, ["source", "target", "t"]].tolist() == [0, 1, np.inf]
         assert len(found) == 43
@@ -107,7 +107,7 @@ def test_graphs_that_do_not_vary_are_refused():
 def test_nodes_must_correspond():
     graphs = [nx.gnm_random_graph(20, 50, seed=i) for i in range(12)]
     data = ns.Dataset(graphs).with_columns({"x": TWO})
-    with pytest.raises(ns.InputError, match="do not correspond .*trust_labels"):
+    with pytest.raises(ns.InputError, match=r"do not correspond .*trust_labels"):
         explain(data, "edges", by="x")
     assert explain(data, "edges", by="x", trust_labels=True)["p_adjusted"].min() > 0.05
 
@@ -153,7 +153,7 @@ def with_atlas(data):
 @pytest.mark.parametrize("level", ["nodes", "edges", "subnetworks"])
 def test_names_and_systems_reach_the_figure_and_graphml(level):
     found = explain(with_atlas(study()), level, by="ill").head(4)
-    figure = ns.plot_explain_cohort(found, "figure.svg")
+    figure = ns.plot_explanation(found, "figure.svg")
     assert {"front", "back"} <= {text.get_text() for text in figure.legends[0].texts}
     ns.save_cohort_graphml(found, "found.graphml")
     saved = nx.read_graphml("found.graphml")

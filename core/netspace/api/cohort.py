@@ -122,7 +122,7 @@ def _refuse_repeats(facts: pd.DataFrame) -> None:
 
 def _subjects(ids: pd.DataFrame) -> Any:
     """A number for each graph's subject, or None if no subject has two graphs."""
-    subjects = ids.map(spell).groupby(list(ids.columns)).ngroup().to_numpy()
+    subjects = ids.map(spell).groupby(list(ids.columns), sort=False).ngroup().to_numpy()
     return subjects if len(set(subjects)) < len(subjects) else None
 
 

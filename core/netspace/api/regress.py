@@ -124,9 +124,9 @@ def regress(
     --------
     >>> rings = [ns.sample("ws", n=30, k=4, p=p, index=i) for p in (0.1, 0.5) for i in range(10)]
     >>> data = ns.Dataset(rings).with_columns({"kind": ["tidy"] * 10 + ["rewired"] * 10})
-    >>> regress(data, distances="POR", by="kind", permutations=99)[["term", "df", "p_value"]]
-       term  df  p_value
-    0  kind   1     0.01
+    >>> regress(data, distances="POR", by="kind")[["term", "r2", "p_value"]].round(4)
+       term      r2  p_value
+    0  kind  0.7719   0.0003
     """
     permutations, seed = PERMUTATIONS.coerce(permutations), SEED.coerce(seed)
     with running("regress", db, jobs, executor, progress) as runner:

@@ -8,7 +8,8 @@ def edges_of(found: pd.DataFrame) -> pd.DataFrame:
     rows = pd.DataFrame(found)  # without `attrs`, which every step would copy
     if "source" in rows:
         return rows
-    return pd.DataFrame(found.attrs["edges"]).merge(rows[["subnetwork", "p_adjusted"]])
+    edges, p_values = pd.DataFrame(found.attrs["edges"]), rows.set_index("subnetwork")["p_adjusted"]
+    return edges.assign(p_adjusted=edges["subnetwork"].map(p_values)).dropna(subset="p_adjusted")
 
 
 def ends_of(edges: pd.DataFrame) -> pd.DataFrame:
