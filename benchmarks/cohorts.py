@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from harness import DATA, Row, ask_peer
 from threadpoolctl import threadpool_limits
 
 import netspace as ns
-from harness import DATA, Row, ask_peer
 
 _PERMUTATIONS = 5_000
 # Each has its graphs to keep, its two groups, its covariates and the peer's permutations.

@@ -1,12 +1,14 @@
 """Outside values are from vegan 2.7.5's `adonis2(..., by = "margin")` and `betadisper`."""
 
 import logging
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import netspace as ns
 from cohorts import cohort, noise, real, study
@@ -235,6 +237,29 @@ def test_the_progress_bar_ends_full(options, monkeypatch):
     monkeypatch.setattr("netspace.api.regress.progress_bar", bar)
     ns.plot_regress(regress(study(), "FRO,HAM", subject="who", **options), "figure.svg")
     assert (min(left), left[-1]) == (0, 0)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@settings(max_examples=30)
+@given(st.integers(3, 14), st.integers(0, 10**6), st.booleans(), st.booleans())
+def test_any_small_design_is_tested_or_refused(count, seed, repeated, tied):
+    rng = np.random.default_rng(seed)
+    columns = {
+        name: rng.choice(list("abcd")[: rng.integers(2, 5)], count)
+        if rng.random() < 0.6
+        else rng.normal(size=count)
+        for name in ("x", "y")
+    }
+    departures = noise(count, seed)[rng.integers(3, size=count) if tied else slice(None)]
+    data = cohort(departures, who=rng.integers(count - 1, size=count), **columns)
+    options = {"by": "x", "adjust": ["y"][: seed % 2], "subject": "who" if repeated else None}
+    with suppress(ns.InputError):
+        tested = regress(data, "FRO,HAM", 19, **options).query("status == 'ok'")
+        assert tested["p_value"].between(0.05, tested["p_adjusted"]).all()
+        assert (tested["p_adjusted"] <= 1).all()
+        level = ["nodes", "edges", "subnetworks"][seed % 3]
+        found = ns.explain(data, level=level, permutations=19, **options)
+        assert found["p_adjusted"].between(0.05, 1).all()
 
 
 def test_the_command(cli, tmp_path):

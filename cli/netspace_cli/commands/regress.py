@@ -67,4 +67,5 @@ def _abridged(table: "pd.DataFrame") -> "pd.DataFrame":
     shown = (table["term"] == term) | (table["distance"] == distance)
     if not shown.all():
         notice(f"the other terms are shown for {distance} alone: --format csv has every row")
-    return table[shown]
+    rows: pd.DataFrame = table[shown]
+    return rows

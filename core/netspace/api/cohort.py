@@ -173,7 +173,7 @@ def _refuse_slips(cells: pd.Series[Any], is_text: Any, numeric: bool) -> None:
 
 def _factor(cells: pd.Series[Any]) -> Term:
     """Levels go in order, so that the sign of an effect does not depend on that of the rows."""
-    if cells.map(type).eq(str).any():
+    if any(isinstance(cell, str) for cell in cells):
         cells = cells.map(spell)
     codes, levels = pd.factorize(cells, sort=True)
     return Term(str(cells.name), codes, tuple(map(spell, levels.tolist())))

@@ -190,7 +190,7 @@ def _require_correspondence(graphs: Sequence[Graph], design: Design) -> None:
     against_rest = {}
     for number, name in enumerate(by.levels):
         sides = (np.flatnonzero(side) for side in (by.values == number, by.values != number))
-        ours, theirs = ([graphs[position] for position in side] for side in sides)
+        ours, theirs = ([graphs[position] for position in side.tolist()] for side in sides)
         against_rest[name] = correspondence(ours, theirs)
     worst = min(against_rest, key=lambda name: against_rest[name].correlation)
     require(

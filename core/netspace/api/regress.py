@@ -238,7 +238,8 @@ class _Fit:
             found = regression.fit_terms(
                 products, part, part.terms[:1], permutations, seed, advance
             )
-            self.tests |= {name: test for test in found.values()}
+            if found:
+                (self.tests[name],) = found.values()
 
 
 def _table(fits: list[_Fit], design: Design, permutations: int, seed: int) -> pd.DataFrame:
@@ -273,7 +274,7 @@ def _table(fits: list[_Fit], design: Design, permutations: int, seed: int) -> pd
 
 
 def _rank(row: dict[str, Any]) -> tuple[float, float]:
-    """The clearest evidence first. A distance that sees little else can have a large r2 by chance."""
+    """The clearest evidence first: a distance that sees little can have a large r2 by chance."""
     return np.nan_to_num(row["p_adjusted"], nan=2), -np.nan_to_num(row.get("r2", 0))
 
 
@@ -281,11 +282,11 @@ def _rows(term: str, fits: Sequence[_Fit]) -> list[dict[str, Any]]:
     """One term under every distance."""
     rows: list[dict[str, Any]] = []
     for fit in fits:
-        row = {"distance": fit.label, "term": term, "p_adjusted": np.nan, "status": fit.status}
+        row: dict[str, Any] = {"distance": fit.label, "term": term, "p_adjusted": np.nan}
         graphs = int(fit.pairs[term].sum()) if term in fit.pairs else len(fit.design)
-        rows.append(row | {"graphs": graphs, "note": []})
+        rows.append(row | {"graphs": graphs, "status": fit.status, "note": []})
         if fit.status == "ok" and term not in fit.tests:
-            rows[-1] |= {"status": Undefined.status, "note": ["it follows from the other columns"]}
+            rows[-1] |= {"status": Undefined.status, "note": ["it cannot be estimated here"]}
     tested = [
         (row, fit.tests[term]) for row, fit in zip(rows, fits, strict=True) if term in fit.tests
     ]

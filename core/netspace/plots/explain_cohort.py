@@ -169,12 +169,14 @@ def _ring(axes: Axes, edges: pd.DataFrame, about: dict[Any, Any]) -> list[Any]:
         )
     )
     degrees = np.bincount(np.concatenate(ends), minlength=len(nodes))
-    axes.scatter(*points.T, s=8 + 50 * degrees / degrees.max(), c=inks, linewidths=0, zorder=3)
+    x, y = points.T
+    axes.scatter(x, y, s=8 + 50 * degrees / degrees.max(), c=inks, linewidths=0, zorder=3)
     names = _names(nodes)
     for node in np.argsort(-degrees, kind="stable")[:_NAMED_NODES]:
-        turn, on_left = np.degrees(angles[node]), points[node, 0] < 0
+        turn, on_left = np.degrees(angles[node]), x[node] < 0
         axes.text(
-            *(1.05 * points[node]),
+            1.05 * x[node],
+            1.05 * y[node],
             plain(names[node]),
             rotation=turn + 180 if on_left else turn,
             rotation_mode="anchor",

@@ -104,7 +104,7 @@ def _map(axes: Axes, about: dict[Any, Any], *, picked: bool) -> None:
     if plane["levels"]:
         _groups(axes, points, values, plane["levels"], size)
     else:
-        dots = axes.scatter(*points.T, s=size, c=values, linewidths=0)
+        dots = axes.scatter(plane["x"], plane["y"], s=size, c=values, linewidths=0)
         axes.figure.colorbar(dots, ax=axes, label=plain(about["by"]), fraction=0.05)
     for name in plane["outliers"][:_NAMED_OUTLIERS]:
         place = tuple(points[plane["graphs"].index(name)])
@@ -128,9 +128,10 @@ def _groups(axes: Axes, points: Any, values: Any, levels: list[str], size: float
     dots, names = [], []
     for number, (level, colour, shape) in enumerate(styles):
         if len(own := points[values == number]):
-            dots.append(axes.scatter(*own.T, s=size, color=colour, marker=shape, alpha=0.7, lw=0))
+            x, y = own.T
+            dots.append(axes.scatter(x, y, s=size, color=colour, marker=shape, alpha=0.7, lw=0))
             names.append(plain(f"{level} ({len(own):,})"))
-            axes.plot(*own.mean(axis=0), "X", color=colour, mec="black", mew=0.6, ms=8)
+            axes.plot(x.mean(), y.mean(), "X", color=colour, mec="black", mew=0.6, ms=8)
     if len(dots) <= _GROUPS_IN_LEGEND:
         (centre,) = axes.plot([], [], "X", color="white", mec="black", mew=0.6, ms=7)
         axes.legend([*dots, centre], [*names, "centre"], loc="upper left", bbox_to_anchor=(1, 1))

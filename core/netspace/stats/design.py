@@ -17,8 +17,8 @@ from netspace.stats.significance import Advance, batch_sizes, shuffles
 
 Stratum = Literal["graphs", "between subjects", "within subjects"]
 Scheme = Literal["permute", "flip", "rescale"]
-"""How residuals are redrawn: in a new order; with new signs; or in a new order, each with the spread
-of its new place. The last two serve where the units' noise differs."""
+"""How residuals are redrawn: in a new order; with new signs; or in a new order, each with the
+spread of its new place. The last two serve where the units' noise differs."""
 
 _COLLINEAR = 1e-7
 """A column of length 1 adds nothing to a model if less than this lies outside it, as in R."""
@@ -196,7 +196,7 @@ class Model:
         return _span(own - others @ (others.T @ own)), others
 
     def df(self, term: Term) -> int:
-        return self.split(term)[0].shape[1]
+        return int(self.split(term)[0].shape[1])
 
     @property
     def residual_df(self) -> int:

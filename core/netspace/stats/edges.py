@@ -5,7 +5,7 @@ The residuals of the model without the term are permuted (Freedman and Lane 1983
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -124,18 +124,18 @@ class EdgeModel:
         nodes, places = np.unique(ends, return_inverse=True)
         edges = np.arange(len(ends)).repeat(2)
         incidence = scipy.sparse.csr_array((np.ones(len(edges)), (places.ravel(), edges)))
-        totals = incidence @ self.totals
 
-        def by_node(squares: Floats) -> Floats:
+        def by_node(squares: Iterable[Floats]) -> Floats:
             return np.array([incidence @ row for row in squares])
+
+        observed = self.term_squares, self.residual_squares, self.totals, self.shares / 2
+        term, residual, totals, node_shares = by_node(observed)
 
         def test(sums: Sums) -> PValues:
             shares = [explained(by_node(a), by_node(b), _TIES * totals) for a, b in sums]
             return p_values(np.concatenate(shares), np.full(len(nodes), _TIES))
 
-        term, residual = incidence @ self.term_squares, incidence @ self.residual_squares
-        shares = incidence @ self.shares / 2
-        return nodes, shares, self._f(term, residual, totals), self._cautious(test, advance)
+        return nodes, node_shares, self._f(term, residual, totals), self._cautious(test, advance)
 
     def subnetworks(
         self, ends: Ints, t_threshold: float, advance: Advance = unwatched
@@ -214,7 +214,7 @@ def _share_reaching(maxima: Floats, bars: Array) -> Floats:
 
 
 def _components(chosen: Array, ends: Ints) -> tuple[Ints, Ints, Ints]:
-    """The draw, the position and the component of each edge that is chosen in a draws-by-edges mask.
+    """The draw, the position and the component of each chosen edge in a draws-by-edges mask.
 
     The draws are laid side by side as one graph, so that one search serves them all.
     """

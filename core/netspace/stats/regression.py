@@ -19,7 +19,7 @@ from netspace.stats.significance import Advance, p_values, unwatched
 
 TESTS = ("chance", "uneven noise", "uneven noise", "a curved effect of the other columns")
 """What each test of a term rules out. They permute F; permute an F that weighs each unit's noise as
-Welch's test does; flip signs under that F; and permute it with curves for the numeric covariates."""
+Welch's test does; flip signs under that F; and permute it with curves for numeric covariates."""
 _PLAIN, _WEIGHTED, _CURVED = 0, 1, 3
 
 _TIES = 1e-9
