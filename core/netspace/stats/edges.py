@@ -188,8 +188,10 @@ class EdgeModel:
         (units, width), values, totals = basis.shape, self.reduced, self.totals
         if scheme == "rescale":
             spreads = self._spreads()
-            basis, values = basis * spreads[:, None], values / spreads[:, None]
-            squared = values**2
+            values = values / spreads[:, None]
+            # A small group's spread is the least certain, so err on the wide side, as HC3 does.
+            spreads /= np.sqrt(self.model.freedom.clip(0.5))
+            basis, squared = basis * spreads[:, None], values**2
         entries = width * max(units, min(len(totals), _MOST_EDGES_COUNTED))
         draws = self.model.draws(scheme, self.permutations, self.seed, entries, advance)
         for orders, signs in draws:
