@@ -21,7 +21,14 @@ HERE = Path(__file__).parent
 DATA = Path(os.environ.get("NETSPACE_DATA", HERE.parents[1] / "shared" / "data"))
 """Real networks, which belong to their publishers. Rows that need them are skipped without them."""
 
-_PEERS = ["netrd==0.3.0", "netlsd==1.0.2", "grakel==0.1.11", "orbit-count==0.1.0", "setuptools"]
+_PEERS = [
+    "bctpy==0.6.1",
+    "netrd==0.3.0",
+    "netlsd==1.0.2",
+    "grakel==0.1.11",
+    "orbit-count==0.1.0",
+    "setuptools",
+]
 
 
 @dataclass(frozen=True)

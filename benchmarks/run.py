@@ -9,7 +9,8 @@ from importlib import import_module
 from harness import Row
 
 SECTIONS = (
-    "together alone matrices large samplers reading commands sweeps store temporal precision "
+    "together alone matrices large samplers reading commands sweeps store temporal "
+    "cohorts precision "
     "approximations nearest_peers subgraphs datasets"
 )
 

@@ -24,6 +24,7 @@ def blocks(page, language):
 
 
 RUN = "sweeps comparing store datasets plugins maps temporal between null-models approximations"
+RUN += " cohorts"
 
 
 @pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in RUN.split())])

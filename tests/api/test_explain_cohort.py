@@ -168,3 +168,11 @@ def test_columns_of_the_node_table_can_be_chosen():
     assert explain(data, "nodes", by="ill", node_name="Lobe")["name"].iloc[0] == "front"
     with pytest.raises(ns.InputError, match="did you mean 'Lobe'"):
         explain(data, "nodes", by="ill", node_system="lobes")
+
+
+def test_a_node_table_is_matched_by_label():
+    atlas = pd.DataFrame({"id": range(NODES), **ATLAS}).iloc[::-1]
+    atlas.to_csv("atlas.csv", index=False)
+    for node_table in (atlas, "atlas.csv"):
+        found = explain(study(), "nodes", by="ill", node_table=node_table)
+        assert found.loc[0, ["node", "name", "system"]].tolist() == [0, "area $0", "front"]

@@ -21,6 +21,7 @@ from netspace.common.docstrings import shared_parameters
 from netspace.common.errors import require
 from netspace.common.outcomes import Outcomes
 from netspace.engine.backends import ExecutorLike
+from netspace.engine.progress import progress_bar
 from netspace.engine.runner import Runner, StoreLike, running
 from netspace.graph.alignment import Nodes
 from netspace.graph.graph import Graph
@@ -152,7 +153,9 @@ def between(
                 require_symmetry(runner, named, chosen, nodes)
             evaluated = _evaluate(ours, groups, chosen, runner, nodes)
             for group, outcomes in zip(groups, evaluated, strict=True):
-                table = _table(test.rows(outcomes), chosen, [*ours, *group], swapped)
+                with progress_bar("permutations", permutations, runner.progress) as advance:
+                    rows = test.rows(outcomes, advance)
+                table = _table(rows, chosen, [*ours, *group], swapped)
                 tables.append(table)
                 if not moving.varying and table["effect"].notna().any():
                     best = table.index[0]
