@@ -49,7 +49,7 @@ def _against_netlsd() -> Row:
     def signature() -> ns.Floats:
         return ns.describe(graph.with_edges(*graph.ends), "heat-trace-estimate")[0]  # no caches
 
-    exact = ns.describe(graph, "heat-trace")
+    exact = ns.describe(graph, "heat-trace", raw=True)
     ours, theirs = (
         np.linalg.norm(it - exact) / np.linalg.norm(exact)
         for it in (signature(), peer["signature"])

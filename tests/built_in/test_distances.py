@@ -92,7 +92,7 @@ def test_netsimile_features_by_both_routes(n):
         ]
 
     expected = np.array([features(v) for v in range(n)]).T
-    assert ns.describe(graph, "node-features") == pytest.approx(expected)
+    assert ns.describe(graph, "node-features", raw=True) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("order", range(1, 9))
@@ -222,9 +222,9 @@ def test_options():
             assert ns.distance(PATH, STAR, label, k=1, which=which) == pytest.approx(0, abs=1e-9)
         assert ns.distance(PATH, STAR, label, k=2) > 0.1
     spectrum = np.abs(ns.describe(KARATE, "nonbacktracking-spectrum"))
-    outliers, _ = ns.describe(KARATE, "NBD", keep="outliers")
+    outliers, _ = ns.describe(KARATE, "NBD", raw=True, keep="outliers")
     assert len(outliers) == (spectrum > np.sqrt(spectrum[0])).sum() < len(spectrum)
-    a, b = (ns.describe(graph, "DNB") for graph in (KARATE, nx.petersen_graph()))
+    a, b = (ns.describe(graph, "DNB", raw=True) for graph in (KARATE, nx.petersen_graph()))
     assert ns.distance(KARATE, nx.petersen_graph(), "DNB/chebyshev") == np.abs(a - b).max()
 
 

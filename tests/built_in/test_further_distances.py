@@ -55,35 +55,37 @@ def test_orbit_counts_against_every_subset(graph):
             degrees = a[np.ix_(nodes, nodes)].sum(axis=1).tolist()
             if roles := ORBITS.get(tuple(sorted(degrees))):
                 expected[[roles[degree] for degree in degrees], nodes] += 1
-    assert ns.describe(graph, "orbit-counts").tolist() == expected.tolist()
+    assert ns.describe(graph, "orbit-counts", raw=True).tolist() == expected.tolist()
 
 
 def test_orbit_counts_are_orcas():
     totals = [156, 786, 393, 135, 1362, 1362, 3294, 1098, 144, 452, 904, 452, 170, 170, 44]
-    assert ns.describe(CLUB, "orbit-counts").sum(axis=1).tolist() == totals
+    assert ns.describe(CLUB, "orbit-counts", raw=True).sum(axis=1).tolist() == totals
 
 
 @pytest.mark.parametrize(
     "graph", [nx.gnp_random_graph(90, 0.85, seed=0), nx.powerlaw_cluster_graph(700, 3, 0.5, seed=0)]
 )
 def test_subgraph_counts_by_every_route(graph, monkeypatch):
-    counts = ns.describe(graph, "orbit-counts")
+    counts = ns.describe(graph, "orbit-counts", raw=True)
     a = nx.to_numpy_array(graph)
     neighbourhoods = (a[np.ix_(row, row)] for row in a > 0)
     assert counts[14].tolist() == [np.vdot(each @ each, each) / 6 for each in neighbourhoods]
     cycles = [counts[3].tolist(), ([1, 1, 1, 3] @ counts[[8, 12, 13, 14]]).tolist()]
-    assert ns.describe(graph, "short-cycles").tolist() == cycles
+    assert ns.describe(graph, "short-cycles", raw=True).tolist() == cycles
     monkeypatch.setattr(orbits, "_DENSE_ROWS", 64)
     assert orbits._cycles_by_squaring(ns.as_graph(graph)).tolist() == cycles
     for name, value in ("_STEPS_A_SLICE", 999), ("_KEPT_TRIANGLES", 99), ("_CELLS_A_STEP", 0):
         monkeypatch.setattr(listing, name, value)
-    assert (ns.describe(graph, "orbit-counts") == counts).all()
+    assert (ns.describe(graph, "orbit-counts", raw=True) == counts).all()
 
 
 def test_a_hub_of_100_000_neighbours():
     n = 100_001
     star = ns.Graph.from_edges(n, np.zeros(n - 1), np.arange(1, n))
-    assert ns.describe(star, "orbit-counts")[7, 0] == scipy.special.comb(n - 1, 3, exact=True)
+    assert ns.describe(star, "orbit-counts", raw=True)[7, 0] == scipy.special.comb(
+        n - 1, 3, exact=True
+    )
     assert ns.distance(star, nx.star_graph(1000), "LPD") < 0.02
 
 
@@ -95,7 +97,9 @@ def test_netemd_is_the_least_area_over_shifts(g, h):
         shifts = np.unique(np.subtract.outer(x, y))
         return min(scipy.stats.wasserstein_distance(x, y + shift) for shift in shifts)
 
-    areas = map(least, ns.describe(g, "orbit-counts"), ns.describe(h, "orbit-counts"))
+    areas = map(
+        least, ns.describe(g, "orbit-counts", raw=True), ns.describe(h, "orbit-counts", raw=True)
+    )
     assert ns.distance(g, h, "EMD") == pytest.approx(np.mean(list(areas)), abs=1e-12)
 
 
@@ -147,7 +151,7 @@ def test_adjacency_spectrum(g, h):
 
 
 def coloured(graph, name="kind", form=int):
-    triangles = ns.describe(graph, "short-cycles")[0].tolist()
+    triangles = ns.describe(graph, "short-cycles", raw=True)[0].tolist()
     return ns.as_graph(graph).with_attributes({name: [form(count % 3) for count in triangles]})
 
 

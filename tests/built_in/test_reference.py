@@ -67,12 +67,14 @@ def test_qjs_keeps_tiny_eigenvalues_on_dense_graphs():
 
 
 def test_por_keeps_every_shell_of_a_long_graph():
-    bins, masses = ns.describe(nx.path_graph(700), "portrait")
+    bins, masses = ns.describe(nx.path_graph(700), "portrait", raw=True)
     assert set(bins[masses > 0] >> 32) == set(range(700))
 
 
 def test_nbd_keeps_ties_and_both_half_planes():
-    kept, masses = ns.describe(nx.random_regular_graph(3, 80, seed=1), "nonbacktracking-leading")
+    kept, masses = ns.describe(
+        nx.random_regular_graph(3, 80, seed=1), "nonbacktracking-leading", raw=True
+    )
     on_circle = np.isclose(np.abs(kept), np.sqrt(2))
     assert len(kept) > 100
     assert on_circle.sum() > 140
@@ -102,7 +104,9 @@ def test_dmd_solves_for_alpha_where_fifty_steps_would_not(n):
 
 def test_nes_counts_the_terms_of_a_constant_feature():
     # Every feature is constant on a cycle. On a path degree varies, which alone adds three 1s.
-    cycle, path = (ns.describe(graph, "NES") for graph in (nx.cycle_graph(9), nx.path_graph(9)))
+    cycle, path = (
+        ns.describe(graph, "NES", raw=True) for graph in (nx.cycle_graph(9), nx.path_graph(9))
+    )
     assert cycle[:5].tolist() == [2, 2, 0, 0, 0]
     expected = scipy.spatial.distance.canberra(cycle, path)
     assert ns.distance(nx.cycle_graph(9), nx.path_graph(9), "NES") == pytest.approx(expected)

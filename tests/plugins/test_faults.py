@@ -28,7 +28,8 @@ def test_an_option_is_not_captured_by_a_descriptor_that_it_needs():
     distance = distance_of(first, needs=["heat-trace"])
     for options, inner in (({}, {}), ({"k": 2}, {}), ({"heat-trace.k": 4}, {"k": 4})):
         a, b = (
-            ns.describe(graph, "heat-trace", **inner)[: options.get("k", 3)] for graph in (G, H)
+            ns.describe(graph, "heat-trace", raw=True, **inner)[: options.get("k", 3)]
+            for graph in (G, H)
         )
         assert ns.distance(G, H, distance, **options) == pytest.approx(np.linalg.norm(a - b))
 

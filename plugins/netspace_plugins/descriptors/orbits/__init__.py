@@ -28,7 +28,7 @@ def orbit_counts(graph: ns.Graph) -> ns.Ints:
     equations (Hočevar and Demšar, Bioinformatics 30, 2014). The search takes a step for each edge
     and each neighbour of its end of lower degree, so hubs cost little.
 
-    >>> ns.describe(nx.star_graph(3), "orbit-counts")[:, 0]
+    >>> ns.describe(nx.star_graph(3), "orbit-counts", raw=True)[:, 0]
     array([3, 0, 3, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0])
     """
     graph = graph.as_unweighted().as_undirected()
