@@ -1,37 +1,35 @@
-"""From contacts to snapshots, their distances and their period (Shimada et al., V and VI)."""
+"""From contacts or ready snapshots to their distances, their period and their changes."""
 
 from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from netspace.api.changed_nodes import changed_nodes, first_nodes
+from netspace.api.compare import command_text
+from netspace.api.defaults import aligned_default, period_default
+from netspace.api.inputs import is_one_graph, load_dataset, note_input
 from netspace.api.pairwise import pairwise
-from netspace.api.snapshots import (
-    WindowLike,
-    as_seen_by,
-    cut,
-    fitted,
-    parse_window,
-    sizes,
-    window_numbers,
-)
+from netspace.api.snapshots import Timeline, from_contacts, from_dataset
+from netspace.api.time_series import find_changes, find_period
+from netspace.api.windows import TimeLike, WindowLike, parse_window
 from netspace.common.docstrings import shared_parameters
-from netspace.common.durations import Window
-from netspace.common.errors import require
+from netspace.common.durations import Window, date_text
+from netspace.common.errors import TooLarge, Undefined, require
 from netspace.engine.backends import ExecutorLike
-from netspace.engine.runner import StoreLike
+from netspace.engine.runner import StoreLike, running
 from netspace.graph.graph import Graph
 from netspace.io.contacts import Contacts, read_contacts
 from netspace.plugins.binding import BoundDistance
-from netspace.plugins.selection import DistanceLike, resolve_distance
-from netspace.stats.periods import Periodicity, check_test, find_period
+from netspace.plugins.selection import DistanceLike, resolve_distance, resolve_distances
+from netspace.stats.periods import Periodicity, check_test
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -42,28 +40,43 @@ MAX_ALIGNED_BYTES = 50e9
 """A cubic aligned distance keeps an n×n array for each snapshot, on disk if need be."""
 _DECIMALS = 12
 """Relabelled copies of a graph are about 1e-15 apart, which must not pass for a pattern."""
+_LISTED = 20
 
 log = logging.getLogger("netspace")
 
 
+class _Compared(NamedTuple):
+    """The snapshots as a distance saw them, and the distances between those that have any."""
+
+    graphs: dict[int, Graph]
+    matrix: pd.DataFrame
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class TemporalAnalysis:
-    """What `temporal` found. Printing it states the period.
+    """What `temporal` found. Printing it states the period and any changes.
 
     Attributes
     ----------
     distance : str
-        The distance's label.
+        The label of the distance that the period was tested with.
     window : Window
-        Its `length` is in seconds if it is `timed`, and otherwise in the contacts' own units.
+        Its `length` is in seconds if it is `timed`, and otherwise a count of its `unit`.
     windows : DataFrame
         A row for each window: `start`, `contacts`, `nodes`, `edges` and `largest_component`.
+        Unix times also get a `date`. For ready snapshots, `start` is the name or the time.
     snapshots : dict of int to Graph
         By window, the graphs as the distance saw them.
     matrix : DataFrame
         The distances between the snapshots that have any, by window.
     periodicity : Periodicity
         The test, in steps of one window.
+    changes : DataFrame
+        As from `find_changes`, with each window's `time` and the five `nodes` that changed most.
+    changed_nodes : DataFrame
+        By `window` and `kind`, up to 50 rows of a `node` and its `share` of the difference.
+    change_matrix : DataFrame
+        The distances that the changes were found in. It is `matrix` if a distance was named.
     """
 
     distance: str
@@ -72,13 +85,18 @@ class TemporalAnalysis:
     snapshots: dict[int, Graph]
     matrix: pd.DataFrame
     periodicity: Periodicity
+    changes: pd.DataFrame
+    changed_nodes: pd.DataFrame
+    change_matrix: pd.DataFrame
 
     @property
-    def period(self) -> timedelta | float | None:
-        """A plain number if the times have no known unit, and None if there is no period."""
+    def period(self) -> timedelta | pd.DateOffset | float | None:
+        """An offset for months, a plain number where no unit is known, or None for no period."""
         if self.periodicity.period is None:
             return None
         length = self.periodicity.period * self.window.length
+        if self.window.unit == "month":
+            return pd.DateOffset(months=int(length))
         return timedelta(seconds=length) if self.window.timed else length
 
     @property
@@ -94,12 +112,17 @@ class TemporalAnalysis:
         return pd.Series(steps, self.matrix.index[1:][adjacent], float).reindex(self.windows.index)
 
     @property
+    def times(self) -> pd.Series[Any]:
+        """When each window begins, as a date if one is known."""
+        return _times(self.windows)
+
+    @property
     def mostly_empty(self) -> bool:
         """Whether most windows have no snapshot."""
         return 2 * len(self.matrix) < len(self.windows)
 
     def plot(self, path: Target = None) -> Figure:
-        """Draw the sizes, the distances and Z over time.
+        """Draw the sizes, the distances, the changes and Z over time.
 
         Parameters
         ----------
@@ -114,30 +137,55 @@ class TemporalAnalysis:
 
         return plot_temporal(self, path)
 
-    def __repr__(self) -> str:
-        return (
-            f"<TemporalAnalysis of {len(self.windows):,} windows of {self.window.text()}; {self}>"
-        )
-
-    def __str__(self) -> str:
+    @property
+    def period_text(self) -> str:
+        """The period, or why there is none, in one line."""
         found = self.periodicity
         if found.period is None:
             why = found.note or f"p = {found.p_value:.3g}"
             if self.mostly_empty and not found.note:
                 why += ", in the snapshots' structure (empty windows are no evidence)"
             return f"no period found with {self.distance}: {why}"
+        windows = "" if self.window.unit == "snapshot" else f" ({found.period:,} windows)"
         return (
-            f"period: {self.window.text(found.period)} ({found.period:,} windows) "
+            f"period: {self.window.text(found.period)}{windows} "
             f"with {self.distance}, p = {found.p_value:.3g}"
         )
+
+    @property
+    def changes_text(self) -> str:
+        """A line for each of the clearest changes and outliers, or one to say there are none."""
+        label, note = self.change_matrix.attrs["distance"], self.changes.attrs["note"]
+        if self.changes.empty:
+            return f"no abrupt change found with {label}" + (f": {note}" if note else "")
+        lines = [
+            f"{row.kind} at {date_text(row.time)} (window {row.window}) with {label}, "
+            f"p = {row.p_value:.2g}; most at the nodes {row.nodes}"
+            for row in self.changes.nsmallest(_LISTED, "p_value").sort_index().itertuples()
+        ]
+        if unlisted := len(self.changes) - len(lines):
+            lines.append(f"and {unlisted:,} less clear ones, which the table of changes has")
+        return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        windows = f"{len(self.windows):,} windows of {self.window.text()}"
+        changes = f"; changes and outliers: {len(self.changes):,}" if len(self.changes) else ""
+        return f"<TemporalAnalysis of {windows}; {self.period_text}{changes}>"
+
+    def __str__(self) -> str:
+        return self.period_text + (f"\n{self.changes_text}" if len(self.changes) else "")
 
 
 @shared_parameters
 def temporal(
     contacts: Contacts | pd.DataFrame | str | os.PathLike[str] | Iterable[Any],
-    window: WindowLike,
-    distance: DistanceLike,
+    window: WindowLike | None = None,
+    distance: DistanceLike | None = None,
     *,
+    snapshots: bool = False,
+    time: str | None = None,
+    start: TimeLike | None = None,
+    end: TimeLike | None = None,
     directed: bool = False,
     counts: bool = False,
     neighbours: int = 5,
@@ -150,15 +198,26 @@ def temporal(
     progress: bool = False,
     **options: Any,
 ) -> TemporalAnalysis:
-    """Cut contacts into snapshots, compare every two, and test for a period as `find_period` does.
+    """Compare every two snapshots of a network, and look for a period and for changes.
 
     Parameters
     ----------
-    contacts : path, DataFrame, rows or Contacts
-        What `read_contacts` takes, or what it returns.
-    window : str, timedelta or float
-        A length such as ``"1h"`` or a `pandas.Timedelta`, or a number in the times' own units.
-    $distance
+    contacts : path, DataFrame, rows, Contacts or graphs
+        What `read_contacts` takes or returns, or for ready snapshots what `load_dataset` takes.
+    window : str, timedelta or float, optional
+        What to cut contacts into: a length such as ``"1h"`` or a `pandas.Timedelta`, a calendar's
+        ``"day"``, ``"week"``, ``"month"`` or ``"year"``, or a number in the times' own units.
+    distance : str, Distance or function, optional
+        For both tests. By default the period is tested with ``"SGD"``, and the changes with an
+        aligned distance: ``"JAC"``, or ``"COR"`` if weights are signed.
+    snapshots : bool, default False
+        The files are ready snapshots, as graph objects always are. Names that differ only in their
+        numbers are put in natural order, and others keep theirs.
+    time : str, optional
+        The column of times, in the contacts or in the table of a `Dataset` of snapshots.
+    start, end : str, date or float, optional
+        Keep the contacts from `start` to before `end`, given as dates or in the times' own units.
+        For ready snapshots, the first and the last to keep.
     directed : bool, default False
         Keep each contact's direction.
     counts : bool, default False
@@ -172,7 +231,11 @@ def temporal(
     Returns
     -------
     TemporalAnalysis
-        With the `period`, the tables behind it, and a `plot`.
+        With the `period`, the `changes`, the tables behind them, and a `plot`.
+
+    See Also
+    --------
+    find_period, find_changes : The two tests, on any distance matrix.
 
     Examples
     --------
@@ -180,46 +243,101 @@ def temporal(
     >>> print(temporal(rows, "1h", "degree"))
     period: 4 hours (4 windows) with DJS, p = 0.001
     """
-    bound = resolve_distance(distance, max_nodes=max_nodes, **options)
-    length = parse_window(window)
-    check_test(neighbours, permutations, seed)
+    named = None if distance is None else resolve_distance(distance, max_nodes=max_nodes, **options)
     require(
-        bound.definition.weights or not counts,
-        f"{bound.label} ignores weights, so `counts=True` has no use",
+        named or options.keys() <= {"approximate"},
+        f"{', '.join(options)}: an option of a distance needs `distance=`",
     )
-    contacts = contacts if isinstance(contacts, Contacts) else read_contacts(contacts)
-    length = fitted(length, contacts)
-    numbers = window_numbers(contacts, length)
-    active = cut(contacts, numbers, directed=directed, counts=counts)
-    if bound.max_nodes is None:
-        _check_size(bound, len(contacts.labels), len(active))
-    windows = sizes(active, numbers)
-    windows.insert(0, "start", _starts(contacts, length, len(windows)))
-    summary = f"windows of {length.text()}: {len(windows):,}, with contacts in {len(active):,}"
-    if length.timed and not contacts.unit:
-        summary += "; times are taken as seconds (see `time_unit=`)"
-    log.info(summary)
+    check_test(neighbours, permutations, seed)
+    if named and counts:
+        require(
+            named.definition.weights, f"{named.label} ignores weights, so `counts=True` has no use"
+        )
 
-    snapshots = as_seen_by(bound, active, contacts)
-    matrix = pairwise(
-        snapshots,
-        bound,
-        undefined="drop",
-        db=db,
-        jobs=jobs,
-        executor=executor,
-        progress=progress,
-    )
-    if dropped := len(snapshots) - len(matrix):
-        log.warning(f"windows that have no {bound.label} and count as empty: {dropped:,}")
+    command = command_text("temporal", [named]) if named else "temporal"
+    with running(command, db, jobs, executor, progress) as runner:
+        if snapshots or _holds_graphs(contacts):
+            require(
+                window is None and not directed and not counts,
+                "`window=`, `directed=` and `counts=` are for contacts, and these are snapshots",
+            )
+            dataset = load_dataset(contacts)
+            note_input(dataset)
+            timeline = from_dataset(dataset, time, start, end)
+        else:
+            require(window is not None, "give `window=` to cut contacts, or `snapshots=True`")
+            length = parse_window(window)
+            if not isinstance(contacts, Contacts):
+                contacts = read_contacts(contacts, time=time)
+            timeline = from_contacts(contacts, length, start, end, directed=directed, counts=counts)
+        if named:
+            for_changes = for_period = _compare(timeline, named)
+        else:
+            for_changes, for_period = _compare_by_default(timeline, max_nodes, options)
+        shown = runner.progress
+
+    graphs, matrix = for_period
+    change_matrix = for_changes.matrix
     periodicity = find_period(
         matrix.round(_DECIMALS),
         times=matrix.index,
         neighbours=neighbours,
         permutations=permutations,
         seed=seed,
+        progress=shown,
     )
-    return TemporalAnalysis(bound.label, length, windows, snapshots, matrix, periodicity)
+    changes = find_changes(change_matrix, times=change_matrix.index, progress=shown)
+    # A window that the data begins or ends in is small for that reason alone.
+    cut_short = (changes["kind"] == "outlier") & changes["window"].isin(timeline.partial)
+    changes = changes[~cut_short].reset_index(drop=True)
+    changes["time"] = _times(timeline.table)[changes["window"]].to_numpy()
+    shares = changed_nodes(timeline, changes)
+    changes["nodes"] = first_nodes(changes, shares)
+    return TemporalAnalysis(
+        matrix.attrs["distance"],
+        timeline.window,
+        timeline.table,
+        graphs,
+        matrix,
+        periodicity,
+        changes,
+        shares,
+        change_matrix,
+    )
+
+
+def _holds_graphs(given: object) -> bool:
+    if isinstance(given, list | tuple) and given:
+        return is_one_graph(given[0]) or getattr(given[0], "ndim", None) == 2
+    return isinstance(given, Mapping) or getattr(given, "ndim", None) == 3
+
+
+def _times(windows: pd.DataFrame) -> pd.Series[Any]:
+    return windows["date" if "date" in windows else "start"]
+
+
+def _compare(timeline: Timeline, distance: BoundDistance) -> _Compared:
+    graphs = timeline.as_seen_by(distance)
+    if distance.max_nodes is None:
+        _check_size(distance, timeline.nodes.n, len(graphs))
+    matrix = pairwise(graphs, distance, undefined="drop")
+    if dropped := len(graphs) - len(matrix):
+        log.warning(f"windows that have no {distance.label} and count as empty: {dropped:,}")
+    return _Compared(graphs, matrix)
+
+
+def _compare_by_default(
+    timeline: Timeline, max_nodes: int | None, options: dict[str, Any]
+) -> tuple[_Compared, _Compared]:
+    """For the changes and for the period. Unaligned distances mostly follow the snapshots' size."""
+    defaults = [aligned_default(timeline.graphs.values())[0], period_default()]
+    aligned, unaligned = resolve_distances(defaults, max_nodes=max_nodes, **options)
+    for_changes = _compare(timeline, aligned)
+    try:
+        return for_changes, _compare(timeline, unaligned)
+    except (TooLarge, Undefined):
+        log.info(f"these snapshots have no {unaligned.label}, so {aligned.label} tests the period")
+        return for_changes, for_changes
 
 
 def _check_size(bound: BoundDistance, nodes: int, snapshots: int) -> None:
@@ -231,11 +349,3 @@ def _check_size(bound: BoundDistance, nodes: int, snapshots: int) -> None:
         f"{bound.label} puts all {nodes:,} nodes in each of {snapshots:,} snapshots, which takes "
         f"{size / 1e9:,.0f} GB: choose a distance that is not aligned, or insist with `max_nodes=`",
     )
-
-
-def _starts(contacts: Contacts, window: Window, count: int) -> Any:
-    """When each window begins, in the terms of the file."""
-    starts = contacts.times[0] + np.arange(count) * window.length / (contacts.unit or 1)
-    if contacts.dated:
-        return pd.to_datetime((starts * 1e6).round().astype(np.int64), unit="us")
-    return starts

@@ -1,6 +1,7 @@
 """Units and lengths of time."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import pandas as pd
 
@@ -53,12 +54,28 @@ def duration_text(seconds: float) -> str:
 
 @dataclass(frozen=True)
 class Window:
-    """A length of time: in seconds if it is `timed`, and otherwise in the contacts' own units."""
+    """A length of time: in seconds if it is `timed`, and otherwise a count of its `unit`."""
 
     length: float
     timed: bool
+    unit: Literal["time unit", "month", "snapshot"] = "time unit"
+    calendar: bool = False
+    """Windows begin where the calendar's do, such as at midnight, and not at the first contact."""
 
     def text(self, count: int = 1) -> str:
         """The length of so many windows, in words."""
         length = count * self.length
-        return duration_text(length) if self.timed else _counted(length, "time unit")
+        if self.unit == "month" and length % 12 == 0:
+            return _counted(length / 12, "year")
+        return duration_text(length) if self.timed else _counted(length, self.unit)
+
+
+def date_text(time: object) -> str:
+    """A time without the zeros that end it, or a snapshot's name.
+
+    >>> date_text(pd.Timestamp("2024-05-01")), date_text(pd.Timestamp("2024-05-01 09:30"))
+    ('2024-05-01', '2024-05-01 09:30')
+    """
+    if isinstance(time, pd.Timestamp):
+        return str(time).removesuffix(":00").removesuffix(" 00:00")
+    return f"{time:.15g}" if isinstance(time, float) else str(time)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -9,12 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import scipy
-from numpy.typing import ArrayLike
 
 from netspace.common.arrays import Array, Floats, Ints
-from netspace.common.docstrings import shared_parameters
 from netspace.common.errors import require
-from netspace.stats.matrices import distance_matrix
 
 LEVEL = 0.05
 MAX_STEPS = 200_000
@@ -54,51 +52,19 @@ class Periodicity:
         return f"<Periodicity: {found}, {evidence}>"
 
 
-@shared_parameters
-def find_period(
-    matrix: pd.DataFrame | ArrayLike,
-    *,
-    times: ArrayLike | None = None,
-    neighbours: int = 5,
-    permutations: int = 999,
-    seed: int = 0,
+def search_period(
+    distances: Floats,
+    steps: Ints,
+    neighbours: int,
+    permutations: int,
+    seed: int,
+    advance: Callable[[int], None],
 ) -> Periodicity:
-    """Test whether the states of a series come back at regular intervals.
-
-    A period is announced if its multiples hold more of the lags between nearest neighbours than
-    the best candidate does in 95% of the permutations of time.
-
-    Parameters
-    ----------
-    matrix : DataFrame or array of shape (n, n)
-        The distances between successive steps. A row of NaN is a gap.
-    times : array of n integers, optional
-        Each row's step, if the rows are not successive.
-    neighbours : int, default 5
-        The nearest other steps to take for each.
-    permutations : int, default 999
-        The random orders to test the period against.
-    $seed
-
-    Returns
-    -------
-    Periodicity
-
-    Examples
-    --------
-    >>> phases = np.arange(60) % 6
-    >>> find_period(abs(phases - phases[:, None])).period
-    6
-    """
-    check_test(neighbours, permutations, seed)
-    table, kept = distance_matrix(matrix, empty_rows=True)
-    steps = _steps(times, np.shape(matrix)[0])[kept]
-    steps -= min(steps, default=0)
+    """See `find_period`. `advance` is told of each permutation twice: when counted and scored."""
+    steps = steps - min(steps, default=0)
     span = int(steps.max(initial=0)) + 1
-    require(span <= MAX_STEPS, f"the series has {span:,} steps, and the limit is {MAX_STEPS:,}")
     most = _MAX_COUNTS // span
     require(permutations <= most, f"{span:,} steps allow up to {most:,} permutations")
-    distances = table.to_numpy()
 
     rng = np.random.default_rng(seed)
     nearest = _nearest(distances, max(0, min(neighbours, len(steps) - 1)), rng)
@@ -108,7 +74,7 @@ def find_period(
     lags = pd.DataFrame({"lag": np.arange(1, span), "count": counts[1:], "z": z[1:]})
     if note := _obstacle(distances, neighbours):
         return Periodicity(None, 1.0, lags, note)
-    period, p_value = _test(steps, nearest, mean > 0, permutations, rng)
+    period, p_value = _test(steps, nearest, mean > 0, permutations, rng, advance)
     return Periodicity(period if p_value <= LEVEL else None, p_value, lags)
 
 
@@ -124,15 +90,6 @@ def check_test(neighbours: int, permutations: int, seed: int) -> None:
             isinstance(value, Integral) and low <= value <= high,
             f"`{name}=` must be a whole number from {low} to {high:,}, not {value}",
         )
-
-
-def _steps(times: ArrayLike | None, rows: int) -> Ints:
-    steps = np.arange(rows) if times is None else np.asarray(times)
-    require(
-        steps.shape == (rows,) and steps.dtype.kind in "iu" and len(np.unique(steps)) == rows,
-        f"times must be {rows} different integers, one for each row",
-    )
-    return steps.astype(np.int64)
 
 
 def _obstacle(distances: Floats, neighbours: int) -> str:
@@ -177,7 +134,12 @@ def _chance(steps: Ints, draws: int, span: int) -> tuple[Floats, Floats]:
 
 
 def _test(
-    steps: Ints, nearest: Ints, possible: Array, permutations: int, rng: np.random.Generator
+    steps: Ints,
+    nearest: Ints,
+    possible: Array,
+    permutations: int,
+    rng: np.random.Generator,
+    advance: Callable[[int], None],
 ) -> tuple[int, float]:
     """The best candidate and its p-value.
 
@@ -190,12 +152,16 @@ def _test(
     excess = np.empty((permutations + 1, len(lags)), dtype=np.float32)
     for i, row in enumerate(excess):
         row[:] = _count_lags(rng.permutation(steps) if i else steps, nearest, len(possible))[lags]
+        advance(1)
     excess -= excess.mean(axis=0, dtype=np.float64)
     excess /= np.sqrt(np.einsum("ij,ij->j", excess, excess, dtype=np.float64) / len(excess)).clip(1)
 
     sums = _sums_over_multiples(candidates, lags)
-    blocks = np.array_split(excess, excess.size // _CELLS_A_BLOCK + 1)
-    best = np.concatenate([_scores(block, lags, candidates, sums).max(axis=1) for block in blocks])
+    maxima = []
+    for block in np.array_split(excess, excess.size // _CELLS_A_BLOCK + 1):
+        maxima.append(_scores(block, lags, candidates, sums).max(axis=1))
+        advance(len(block))
+    best = np.concatenate(maxima)
     period = candidates[_scores(excess[:1], lags, candidates, sums).argmax()]
     return int(period), float(np.mean(best >= best[0]))
 

@@ -1,0 +1,221 @@
+"""Find change points and outlying snapshots in a series, from its distance matrix alone."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+import scipy
+from numpy.lib.stride_tricks import sliding_window_view
+
+from netspace.common.arrays import Array, Floats, Ints
+from netspace.stats.jumps import SHORTEST_SIDE, best_jump, jump_width, whitened
+from netspace.stats.periods import LEVEL
+from netspace.stats.significance import rounding
+
+FEWEST_SNAPSHOTS = 8
+
+_STRETCHES = 12, 24, 48, 96
+"""Short ones tell close changes apart, and long ones show weak changes."""
+_OUTLIERS_SHARE = 0.2
+"""Of the level of the test. Change points have the rest."""
+_NEIGHBOURS, _BASELINE, _SPREAD = 3, 5, 30
+"""On either side: the snapshots that one is compared with, and that give its score a scale."""
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    """A change before `position`, as seen in the stretch from `start` to before `stop`."""
+
+    p_value: float
+    position: int
+    start: int
+    stop: int
+
+
+def search_changes(distances: Floats, steps: Ints, advance: Callable[[int], None]) -> pd.DataFrame:
+    """The `position`, `kind` and adjusted `p_value` of each finding, in order of time.
+
+    `steps` ascend. `advance` is told of one unit of work for each snapshot.
+    """
+    outliers: dict[int, float] = {}
+    changes: dict[int, float] = {}
+    if len(steps) >= FEWEST_SNAPSHOTS and distances.max() > rounding(distances):
+        outliers = _outliers(_Series(distances, steps, np.arange(len(steps))))
+        others = np.setdiff1d(np.arange(len(steps)), list(outliers))
+        changes = _change_points(_Series(distances, steps, others), advance)
+    rows = [(position, "outlier", p_value) for position, p_value in outliers.items()]
+    rows += [(position, "change", p_value) for position, p_value in changes.items()]
+    table = pd.DataFrame(sorted(rows), columns=["position", "kind", "p_value"])
+    return table.astype({"position": int, "kind": str, "p_value": float})
+
+
+class _Series:
+    """Some of a matrix's snapshots, as though no window between them were empty."""
+
+    def __init__(self, distances: Floats, steps: Ints, members: Ints) -> None:
+        self.distances, self.members, self.steps = distances, members, steps[members]
+        self.rounding = rounding(distances)
+        offsets = range(min(len(members), max(_STRETCHES)))
+        lags = np.concatenate([self.lags(offset) for offset in offsets])
+        diagonals = [self.diagonal(offset) for offset in offsets]
+        self._usual_at_offset = np.array([diagonal.mean() for diagonal in diagonals])
+        totals = np.bincount(lags, np.concatenate(diagonals))
+        self._usual_at_lag = totals / np.bincount(lags).clip(1)
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+    def lags(self, offset: int) -> Ints:
+        return self.steps[offset:] - self.steps[: len(self) - offset]
+
+    def diagonal(self, offset: int) -> Floats:
+        """Each snapshot's distance to the one that is `offset` places later."""
+        return self.distances[self.members[: len(self) - offset], self.members[offset:]]
+
+    def excess(self, offset: int) -> Floats:
+        """The same, less what is usual for the time between them."""
+        return self.diagonal(offset) - self._usual_at_lag[self.lags(offset)]
+
+    def stretch(self, start: int, stop: int) -> Floats:
+        """The distances within a stretch, less what gaps in time have added to them."""
+        members, steps = self.members[start:stop], self.steps[start:stop]
+        added = self._usual_at_lag[np.abs(steps - steps[:, None])] - self.usual(len(steps))
+        return np.asarray(self.distances[np.ix_(members, members)] - added)
+
+    def usual(self, length: int) -> Floats:
+        """The mean stretch of this length."""
+        return scipy.linalg.toeplitz(self._usual_at_offset[:length])
+
+    def recurs(self, position: int, alike: Array, shortest: int) -> bool:
+        """Whether a snapshot is one of three `alike`, evenly spaced by more than `shortest`."""
+        offsets = self.steps[alike] - self.steps[position]
+        periods = offsets[np.abs(offsets) > shortest]
+        return bool((np.isin(-periods, offsets) | np.isin(2 * periods, offsets)).any())
+
+
+def _change_points(series: _Series, advance: Callable[[int], None]) -> dict[int, float]:
+    """Cut the series at its clearest changes, and search the parts again until none has any."""
+    if len(series) < FEWEST_SNAPSHOTS:
+        return {}
+    persistence = _persistence(series)
+    places = len(series) - 2 * SHORTEST_SIDE + 1
+    tests = places * len(_stretch_lengths(len(series))) / (1 - _OUTLIERS_SHARE)
+    found: dict[int, float] = {}
+    parts, searched = [(0, len(series))], 0
+    while parts:
+        first, last = parts.pop()
+        candidates = []
+        for start, stop in _stretches(first, last):
+            jump = best_jump(series.stretch(start, stop), persistence, series.rounding)
+            # Jumps that are spread out overlap, so there are fewer different ones to try.
+            different = tests / max(1, jump_width(stop - start) / 2)
+            if jump and (p_value := jump.p_value * different) <= LEVEL:
+                candidates.append(_Candidate(p_value, start + jump.position, start, stop))
+            advance(max(0, stop - searched))
+            searched = max(stop, searched)
+        if cuts := _clearest(series, candidates):
+            found |= cuts
+            parts += pairwise([first, *sorted(cuts), last])
+    return {int(series.members[position]): p_value for position, p_value in found.items()}
+
+
+def _stretch_lengths(count: int) -> set[int]:
+    return {min(length, count) for length in _STRETCHES if count >= FEWEST_SNAPSHOTS}
+
+
+def _stretches(first: int, last: int) -> list[tuple[int, int]]:
+    """Overlapping stretches of each length, which cover a part of the series."""
+    return sorted(
+        (start, start + length)
+        for length in _stretch_lengths(last - first)
+        for start in (*range(first, last - length, length // 6), last - length)
+    )
+
+
+def _persistence(series: _Series) -> float:
+    """The share of a snapshot's noise that the next one keeps, to one decimal.
+
+    Differences along both axes of the matrix are blind to changes, drift and sizes. For noise that
+    keeps a share φ, successive ones have the correlation (φ - 1) / 2.
+    """
+    products = squares = 0.0
+    for start in range(0, len(series), max(_STRETCHES)):
+        stop = min(start + max(_STRETCHES), len(series))
+        differences = whitened(series.stretch(start, stop) - series.usual(stop - start), 1)
+        apart = np.triu(np.ones_like(differences[:, 1:], dtype=bool), 3)
+        earlier, later = differences[:, :-1][apart], differences[:, 1:][apart]
+        products += earlier @ later
+        squares += (earlier @ earlier + later @ later) / 2
+    if squares <= series.rounding**2:
+        return 0.0
+    return round(float(np.clip(1 + 2 * products / squares, 0, 0.9)), 1)
+
+
+def _clearest(series: _Series, candidates: list[_Candidate]) -> dict[int, float]:
+    """The p-values by position of the candidates whose stretches hold no clearer one."""
+    cuts: dict[int, float] = {}
+    for candidate in sorted(candidates, key=lambda candidate: candidate.p_value):
+        taken = any(candidate.start < cut < candidate.stop for cut in cuts)
+        if not taken and not _is_periodic(series, candidate):
+            cuts[candidate.position] = candidate.p_value
+    return cuts
+
+
+def _is_periodic(series: _Series, change: _Candidate) -> bool:
+    """Whether the same switch happens again and again, as from night to day."""
+    position = change.position
+    side = min(position - change.start, change.stop - position)
+    before, after = np.split(series.members[position - side : position + side], 2)
+    to_before, to_after = (
+        series.distances[group].sum(axis=0) / (side - np.isin(range(len(series.distances)), group))
+        for group in (before, after)
+    )
+    leanings = sliding_window_view((to_before - to_after)[series.members], side).mean(axis=1)
+    earlier, later = leanings[:-side], leanings[side:]
+    low, high = earlier[position - side], later[position - side]
+    middle = (low + high) / 2
+    alike = (earlier < middle) & (later > middle) & (later - earlier > (high - low) / 2)
+    return series.recurs(position, side + np.flatnonzero(alike), side)
+
+
+def _outliers(series: _Series) -> dict[int, float]:
+    """The snapshots that are unusually far from both those before and those after them."""
+    count = len(series)
+    before, after = np.full((2, count, _NEIGHBOURS), np.nan)
+    for offset in range(1, _NEIGHBOURS + 1):
+        before[offset:, offset - 1] = after[:-offset, offset - 1] = series.excess(offset)
+    remoteness = np.fmin(_quantiles(before, 0.5), _quantiles(after, 0.5))
+    # The logarithm shortens the long tail that a distance has if it measures only a few things.
+    usual = series.diagonal(_NEIGHBOURS).mean() + series.rounding
+    scores = np.log1p((remoteness / usual).clip(-0.95))
+
+    sides = np.split(_around(scores, _BASELINE), 2, axis=1)
+    baseline = np.fmax(*(_quantiles(side, 0.5) for side in sides))
+    excess = scores - baseline
+    nearby = np.abs(_around(excess, _SPREAD))
+    spread = _quantiles(nearby, 0.9) / scipy.special.ndtri(0.95)
+    z = excess / spread.clip(series.rounding / usual)
+    # That quantile is worth a standard deviation of about 60% as many values.
+    p_values = scipy.special.stdtr(0.6 * np.isfinite(nearby).sum(axis=1), -z)
+    p_values *= count / _OUTLIERS_SHARE
+    return {
+        position: float(p_values[position])
+        for position in np.flatnonzero(p_values <= LEVEL).tolist()
+        if not series.recurs(position, excess > excess[position] / 2, 1)
+    }
+
+
+def _around(values: Floats, reach: int) -> Floats:
+    """A row for each value, with those before and after it, and NaN past the ends."""
+    padded = np.pad(values, reach, constant_values=np.nan)
+    return np.delete(sliding_window_view(padded, 2 * reach + 1), reach, axis=1)
+
+
+def _quantiles(rows: Floats, share: float) -> Floats:
+    """`np.nanquantile` of each row, without its loop or its warning about empty rows."""
+    ordered, every = np.sort(rows, axis=1), np.arange(len(rows))
+    ranks = share * (np.isfinite(rows).sum(axis=1) - 1).clip(0)
+    low, high = (ordered[every, nearest(ranks).astype(int)] for nearest in (np.floor, np.ceil))
+    return np.asarray(low + (high - low) * (ranks % 1))
