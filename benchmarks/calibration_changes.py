@@ -8,6 +8,7 @@ If ruptures is installed, its kernel method runs on the same matrices.
 import argparse
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from importlib.util import find_spec
 
 import numpy as np
@@ -134,6 +135,18 @@ def by_ruptures(penalty: float) -> Method:
     return method
 
 
+@cache
+def _fair_penalty() -> float:
+    """The least that gives ruptures at most 5% false alarms on steady, independent series."""
+    rng = np.random.default_rng(0)
+    matrices = [Series().matrix(rng) for _ in range(40)]
+    return next(
+        penalty
+        for penalty in np.arange(1.1, 10, 0.1).tolist()
+        if np.mean([bool(by_ruptures(penalty)(matrix)) for matrix in matrices]) <= 0.05
+    )
+
+
 def rates(series: Series, methods: list[Method], trials: int, seed: int) -> list[str]:
     """For each method, how often it finds anything or, if there is a change, finds that."""
     truth = np.argmax(series.time >= 0.4)
@@ -146,13 +159,13 @@ def rates(series: Series, methods: list[Method], trials: int, seed: int) -> list
             if series.course is switch:
                 found = [window for window in found if abs(window - truth) <= TOLERANCE]
             hits[column] += bool(found)
-    return [f"{count / trials:.1%}" for count in hits]
+    return [f"{count / trials:.0%}" for count in hits]
 
 
 def lines(cases: dict[str, Series], heading: str, trials: int, seed: int) -> Iterator[list[str]]:
     methods: dict[str, Method] = {"netspace": by_netspace}
     if find_spec("ruptures"):
-        methods["ruptures"] = by_ruptures(penalty=4)
+        methods["ruptures"] = by_ruptures(_fair_penalty())
     shares = 0, 0.5, 0.8
     yield [heading, *(f"{' / '.join(methods)}, {share:.0%} persist" for share in shares)]
     yield ["---"] * (1 + len(shares))
@@ -162,7 +175,7 @@ def lines(cases: dict[str, Series], heading: str, trials: int, seed: int) -> Ite
         yield [title, *map(" / ".join, cells)]
 
 
-def main(trials: int = 200, seed: int = 2027) -> None:
+def main(trials: int = 100, seed: int = 2027) -> None:
     for heading, cases in (("False alarms", WITHOUT_CHANGE), ("Found", WITH_CHANGE)):
         for cells in lines(cases, heading, trials, seed):
             print("|", " | ".join(cells), "|", flush=True)
@@ -171,6 +184,6 @@ def main(trials: int = 200, seed: int = 2027) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=200)
+    parser.add_argument("--trials", type=int, default=100)
     parser.add_argument("--seed", type=int, default=2027)
     main(**vars(parser.parse_args()))

@@ -53,7 +53,7 @@ def _squared_differences(before: Sequence[Graph], after: Sequence[Graph]) -> Flo
     """
     means, noise = [], np.zeros(before[0].n)
     for group in (before, after):
-        matrices = [graph.sparse() for graph in group]
+        matrices = [graph.sparse for graph in group]
         mean = sum(matrices[1:], matrices[0]) / len(group)
         means.append(mean)
         if len(group) > 1:

@@ -1,4 +1,4 @@
-"""The figure of a temporal network: sizes, changes, Z and distances (Shimada et al., Figs. S2 to S4)."""
+"""The figure of a temporal network: its sizes, changes, Z and distances."""
 
 from __future__ import annotations
 

@@ -18,8 +18,8 @@ FEWEST_SNAPSHOTS = 8
 
 _STRETCHES = 12, 24, 48, 96
 """Short ones tell close changes apart, and long ones show weak changes."""
-_OUTLIERS_SHARE = 0.2
-"""Of the level of the test. Change points have the rest."""
+_JUMPS_SHARE, _LEAPS_SHARE, _OUTLIERS_SHARE = 0.7, 0.1, 0.2
+"""How the three searches share the level of the test."""
 _NEIGHBOURS, _BASELINE, _SPREAD = 3, 5, 30
 """On either side: the snapshots that one is compared with, and that give its score a scale."""
 
@@ -75,8 +75,9 @@ class _Series:
         return self.distances[self.members[: len(self) - offset], self.members[offset:]]
 
     def excess(self, offset: int) -> Floats:
-        """The same, less what is usual for the time between them."""
-        return self.diagonal(offset) - self._usual_at_lag[self.lags(offset)]
+        """The same, less the median for the time between them."""
+        distances = pd.Series(self.diagonal(offset))
+        return np.asarray(distances - distances.groupby(self.lags(offset)).transform("median"))
 
     def stretch(self, start: int, stop: int) -> Floats:
         """The distances within a stretch, less what gaps in time have added to them."""
@@ -96,12 +97,21 @@ class _Series:
 
 
 def _change_points(series: _Series, advance: Callable[[int], None]) -> dict[int, float]:
-    """Cut the series at its clearest changes, and search the parts again until none has any."""
+    """The p-values by position in the whole matrix."""
     if len(series) < FEWEST_SNAPSHOTS:
         return {}
+    found = _jumps(series, advance)
+    for position, p_value in sorted(_leaps(series).items(), key=lambda leap: leap[1]):
+        if all(abs(position - other) >= SHORTEST_SIDE for other in found):
+            found[position] = p_value
+    return {int(series.members[position]): p_value for position, p_value in found.items()}
+
+
+def _jumps(series: _Series, advance: Callable[[int], None]) -> dict[int, float]:
+    """Cut the series at its clearest jumps, and search the parts again until none has any."""
     persistence = _persistence(series)
     places = len(series) - 2 * SHORTEST_SIDE + 1
-    tests = places * len(_stretch_lengths(len(series))) / (1 - _OUTLIERS_SHARE)
+    tests = places * len(_stretch_lengths(len(series))) / _JUMPS_SHARE
     found: dict[int, float] = {}
     parts, searched = [(0, len(series))], 0
     while parts:
@@ -115,10 +125,14 @@ def _change_points(series: _Series, advance: Callable[[int], None]) -> dict[int,
                 candidates.append(_Candidate(p_value, start + jump.position, start, stop))
             advance(max(0, stop - searched))
             searched = max(stop, searched)
-        if cuts := _clearest(series, candidates):
+        cuts = {
+            _centred_position(series, change, first, last, persistence): change.p_value
+            for change in _clearest(series, candidates)
+        }
+        if cuts:
             found |= cuts
             parts += pairwise([first, *sorted(cuts), last])
-    return {int(series.members[position]): p_value for position, p_value in found.items()}
+    return found
 
 
 def _stretch_lengths(count: int) -> set[int]:
@@ -143,7 +157,7 @@ def _persistence(series: _Series) -> float:
     products = squares = 0.0
     for start in range(0, len(series), max(_STRETCHES)):
         stop = min(start + max(_STRETCHES), len(series))
-        differences = whitened(series.stretch(start, stop) - series.usual(stop - start), 1)
+        differences = whitened(series.stretch(start, stop) - series.usual(stop - start), 1)[1:, 1:]
         apart = np.triu(np.ones_like(differences[:, 1:], dtype=bool), 3)
         earlier, later = differences[:, :-1][apart], differences[:, 1:][apart]
         products += earlier @ later
@@ -153,14 +167,26 @@ def _persistence(series: _Series) -> float:
     return round(float(np.clip(1 + 2 * products / squares, 0, 0.9)), 1)
 
 
-def _clearest(series: _Series, candidates: list[_Candidate]) -> dict[int, float]:
-    """The p-values by position of the candidates whose stretches hold no clearer one."""
-    cuts: dict[int, float] = {}
+def _clearest(series: _Series, candidates: list[_Candidate]) -> list[_Candidate]:
+    """The candidates whose stretches hold no clearer one."""
+    chosen: list[_Candidate] = []
     for candidate in sorted(candidates, key=lambda candidate: candidate.p_value):
-        taken = any(candidate.start < cut < candidate.stop for cut in cuts)
+        taken = any(candidate.start < other.position < candidate.stop for other in chosen)
         if not taken and not _is_periodic(series, candidate):
-            cuts[candidate.position] = candidate.p_value
-    return cuts
+            chosen.append(candidate)
+    return chosen
+
+
+def _centred_position(
+    series: _Series, change: _Candidate, first: int, last: int, persistence: float
+) -> int:
+    """A stretch that reaches further to one side pulls a change that takes a while that way."""
+    length = change.stop - change.start
+    start = min(max(first, change.position - length // 2), last - length)
+    jump = best_jump(series.stretch(start, start + length), persistence, series.rounding)
+    if jump and abs(start + jump.position - change.position) <= jump_width(length) / 2:
+        return start + jump.position
+    return change.position
 
 
 def _is_periodic(series: _Series, change: _Candidate) -> bool:
@@ -180,30 +206,45 @@ def _is_periodic(series: _Series, change: _Candidate) -> bool:
     return series.recurs(position, side + np.flatnonzero(alike), side)
 
 
+def _leaps(series: _Series) -> dict[int, float]:
+    """Where the two snapshots on one side are all unusually far from the two on the other.
+
+    If little else happens from one snapshot to the next, this shows more than a stretch does.
+    """
+    one, two, three = (series.excess(offset) for offset in (1, 2, 3))
+    across = np.min([one[1:-1], two[:-1], two[1:], three], axis=0)
+    peaks = _peaks(series, np.pad(across, (2, 1), constant_values=np.nan), _LEAPS_SHARE)
+    inner = range(SHORTEST_SIDE, len(series) - SHORTEST_SIDE + 1)
+    return {position: p_value for position, p_value in peaks.items() if position in inner}
+
+
 def _outliers(series: _Series) -> dict[int, float]:
     """The snapshots that are unusually far from both those before and those after them."""
-    count = len(series)
-    before, after = np.full((2, count, _NEIGHBOURS), np.nan)
+    before, after = np.full((2, len(series), _NEIGHBOURS), np.nan)
     for offset in range(1, _NEIGHBOURS + 1):
         before[offset:, offset - 1] = after[:-offset, offset - 1] = series.excess(offset)
     remoteness = np.fmin(_quantiles(before, 0.5), _quantiles(after, 0.5))
+    return _peaks(series, remoteness, _OUTLIERS_SHARE)
+
+
+def _peaks(series: _Series, excesses: Floats, share: float) -> dict[int, float]:
+    """The p-values by position of the excess distances that stand out from those around them."""
     # The logarithm shortens the long tail that a distance has if it measures only a few things.
     usual = series.diagonal(_NEIGHBOURS).mean() + series.rounding
-    scores = np.log1p((remoteness / usual).clip(-0.95))
-
+    scores = np.log1p((excesses / usual).clip(-0.95))
     sides = np.split(_around(scores, _BASELINE), 2, axis=1)
-    baseline = np.fmax(*(_quantiles(side, 0.5) for side in sides))
-    excess = scores - baseline
-    nearby = np.abs(_around(excess, _SPREAD))
+    heights = scores - np.fmax(*(_quantiles(side, 0.5) for side in sides))
+    heights -= np.nanmedian(heights)
+    heights[[0, -1]] /= 2  # they are seen from one side only
+    nearby = np.abs(_around(heights, _SPREAD))
     spread = _quantiles(nearby, 0.9) / scipy.special.ndtri(0.95)
-    z = excess / spread.clip(series.rounding / usual)
+    z = heights / spread.clip(series.rounding / usual)
     # That quantile is worth a standard deviation of about 60% as many values.
-    p_values = scipy.special.stdtr(0.6 * np.isfinite(nearby).sum(axis=1), -z)
-    p_values *= count / _OUTLIERS_SHARE
+    p_values = scipy.special.stdtr(0.6 * np.isfinite(nearby).sum(axis=1), -z) * len(series) / share
     return {
         position: float(p_values[position])
         for position in np.flatnonzero(p_values <= LEVEL).tolist()
-        if not series.recurs(position, excess > excess[position] / 2, 1)
+        if not series.recurs(position, heights > heights[position] / 2, 1)
     }
 
 

@@ -50,7 +50,7 @@ def best_jump(distances: Floats, persistence: float, rounding: float) -> Jump | 
     covariance = _centred(by_lag - size * pattern_by_lag)
     # Rows add up to more where the noise has a slow part that is not a matter of the lag.
     error_by_rows = np.sqrt(2) * np.linalg.norm((pattern * noise).sum(axis=1))
-    z = size / max(error * _inflation(pattern, covariance), error_by_rows)
+    z = size / max(error * _inflation(pattern, covariance, error), error_by_rows)
     if z < _LEAST_Z:
         return None
 
@@ -60,7 +60,9 @@ def best_jump(distances: Floats, persistence: float, rounding: float) -> Jump | 
         for middle in {position, ramps.best(residuals)}:
             contrast = pattern - _regress(ramps.pattern(middle))[0]
             contrast /= np.linalg.norm(contrast)
-            if np.vdot(contrast, residuals) < _MARGIN * error * _inflation(contrast, with_jump):
+            if np.vdot(contrast, residuals) < _MARGIN * error * _inflation(
+                contrast, with_jump, error
+            ):
                 return None
     steps = _shapes(length, persistence, 0)
     if steps.fits(residuals).max() > size:
@@ -74,9 +76,13 @@ def jump_width(length: int) -> float:
 
 
 def whitened(products: Floats, persistence: float) -> Floats:
-    """The inner products of what is new in each snapshot: itself less a share of the one before."""
-    rows = products[1:] - persistence * products[:-1]
-    return rows[:, 1:] - persistence * rows[:, :-1]
+    """The inner products of what is new in each snapshot."""
+    return _news(_news(products, persistence).T, persistence)
+
+
+def _news(rows: Floats, persistence: float) -> Floats:
+    """Each entry less a share of the one before it. The first stands in for its own."""
+    return rows - persistence * np.column_stack([rows[:, 0], rows[:, :-1]])
 
 
 @dataclass(frozen=True)
@@ -107,10 +113,10 @@ def _shapes(length: int, persistence: float, width: float) -> _Shapes:
         levels = np.clip((since - 0.5 - delay) / width, -0.5, 0.5)
     else:
         levels = 1 - (0.7 * delay) ** since.clip(0)
-    rows = levels[:, 1:] - persistence * levels[:, :-1]
+    rows = _news(levels, persistence)
     rows -= rows.mean(axis=1, keepdims=True)
     norms = np.array([np.linalg.norm(_regress(np.outer(row, row))[0]) for row in rows])
-    norms[[0, 1, 2, -1]] = np.inf  # a side with one snapshot has no pair to compare with
+    norms[[0, 1, -1]] = np.inf  # a side with one snapshot has no pair to compare with
     return _Shapes(rows / np.sqrt(norms)[:, None])
 
 
@@ -158,11 +164,11 @@ def _standard_error(pattern: Floats, noise: Floats) -> float:
     return float(np.sqrt(variance * cells / _degrees_of_freedom(len(noise))))
 
 
-def _inflation(pattern: Floats, covariance: Floats) -> float:
+def _inflation(pattern: Floats, covariance: Floats, error: float) -> float:
     """How much the dependence that whitening leaves, such as a drift, adds to a standard error."""
     product = pattern @ covariance
-    level = np.trace(covariance) / (len(covariance) - 1)
-    return float(np.sqrt(max(1, np.vdot(product, product.T) / level**2))) if level > 0 else np.inf
+    level = max(np.trace(covariance) / (len(covariance) - 1), error)
+    return float(np.sqrt(max(1, np.vdot(product, product.T) / level**2)))
 
 
 def _p_value(z: float, noise: Floats) -> float:

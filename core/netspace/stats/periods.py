@@ -146,7 +146,7 @@ def _test(
     The true order is treated exactly as one more permutation, which makes the test exact.
     """
     lags = np.flatnonzero(possible)
-    candidates = lags[(lags > 1) & (lags <= len(possible) // 2)]
+    candidates = lags[(lags > 1) & (lags <= _observed_span(steps) // 2)]
     if not len(candidates):
         return 0, 1.0
     excess = np.empty((permutations + 1, len(lags)), dtype=np.float32)
@@ -164,6 +164,12 @@ def _test(
     best = np.concatenate(maxima)
     period = candidates[_scores(excess[:1], lags, candidates, sums).argmax()]
     return int(period), float(np.mean(best >= best[0]))
+
+
+def _observed_span(steps: Ints) -> int:
+    """Without a gap that is longer than all the rest, such as one false date makes."""
+    span, gap = int(steps.max()) + 1, int(np.diff(np.sort(steps)).max()) - 1
+    return span - gap if 2 * gap > span else span
 
 
 def _sums_over_multiples(candidates: Ints, lags: Ints) -> Any:
