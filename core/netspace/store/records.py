@@ -1,32 +1,52 @@
-"""What a run reads and writes while it works. Every method is one short transaction."""
+"""What a run reads and writes while it works, in statements that are safe beside other writers."""
 
 import getpass
 import os
 import socket
 import uuid
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
 
-from netspace.common.arrays import Ints
+from netspace.common.arrays import Array, Ints, batches
 from netspace.common.outcomes import Missing, Outcomes
 from netspace.graph.packing import PackedGraph
 from netspace.store import schema
-from netspace.store.database import Database
+from netspace.store.database import Database, plain_rows
 from netspace.store.schema import descriptors, graphs, pairings, results, samples
-from netspace.store.statements import (
-    Row,
-    ensure,
-    find_results,
-    insert_new,
-    insert_results,
-    select_in,
-)
+
+Row = dict[str, Any]
 
 _HIGHEST_ID = 2**31 - 1
+_VALUES_A_STATEMENT = 10_000
+_SQLITE_ROWS_A_STATEMENT = 500
+
+# Results come by the million, so they bypass SQLAlchemy's work on each row. SQLite stores NaN as
+# NULL by itself, and its driver is far slower to pass None than an empty note.
+_ADD_RESULTS = f"""
+INSERT INTO results (pair, distance_id, run_id, value, noise, status, note) {{rows}}
+ON CONFLICT (pair, distance_id) DO UPDATE SET run_id = excluded.run_id, value = excluded.value,
+  noise = excluded.noise, status = excluded.status, note = excluded.note
+WHERE results.status = {schema.FAILED}"""
+_SQLITE_ROW = "(?, ?, ?, ?, ?, ?, NULLIF(?, ''))"
+_POSTGRES_ROWS = """
+SELECT pair, distance, run, NULLIF(value, 'NaN'), NULLIF(noise, 'NaN'), status, NULLIF(note, '')
+FROM unnest(%b::int8[], %b::int4[], %b::int4[], %b::float8[], %b::float8[], %b::int2[], %s::text[])
+  AS new (pair, distance, run, value, noise, status, note)"""
+# The sum keeps the distance off the index: one scan a pair beats a search for each distance.
+_FIND_RESULTS = f"""
+SELECT pair, distance_id, value, noise, status, note FROM results
+WHERE pair {{pairs}} AND distance_id + 0 IN ({{distances}})
+  AND (status <> {schema.FAILED} OR run_id = {{run:d}})"""
+# Built once, since it is asked for every few graphs.
+_FIND_DESCRIPTORS = sa.select(*descriptors.c["graph_id", "key", "data"]).where(
+    descriptors.c.graph_id.in_(sa.bindparam("ids", expanding=True)),
+    descriptors.c.name.in_(sa.bindparam("names", expanding=True)),
+)
 
 
 class StoredGraph(NamedTuple):
@@ -170,9 +190,17 @@ class Records:
 
     def descriptors(self, ids: Collection[int], names: Collection[str]) -> list[Any]:
         """Rows of (graph id, key, data)."""
-        query = sa.select(descriptors.c.graph_id, descriptors.c.key, descriptors.c.data)
-        query = query.where(descriptors.c.name.in_(names))
-        return self._select_in(query, descriptors.c.graph_id, ids) if names else []
+        if not names:
+            return []
+
+        def find(connection: sa.Connection) -> list[Any]:
+            rows: list[Any] = []
+            for batch in batches(ids, _VALUES_A_STATEMENT):
+                wanted = {"ids": batch, "names": list(names)}
+                rows += plain_rows(connection.execute(_FIND_DESCRIPTORS, wanted))
+            return rows
+
+        return self.database.read(find)
 
     def outcomes(self, pairs: Ints, distances: Sequence[int]) -> Outcomes:
         """What is stored for distinct pairs, but for other runs' failures, which are retried."""
@@ -187,7 +215,7 @@ class Records:
         found.values[rows, columns] = np.array(values, dtype=float)
         found.noises[rows, columns] = np.array(noises, dtype=float)
         for cell in np.flatnonzero(statuses).tolist():
-            missing = Missing(schema.STATUSES[statuses[cell]], notes[cell])
+            missing = Missing(schema.STATUSES[statuses[cell]], notes[cell] or "")
             found.missing[rows[cell], columns[cell]] = missing
         return found
 
@@ -205,7 +233,7 @@ class Records:
         distance_ids = np.array(distances, dtype=np.int64)
         order = np.lexsort((distance_ids[columns], pairs[rows]))
         cells = rows[order], columns[order]
-        kept, notes = outcomes[cells], np.empty(len(order), dtype=object)
+        kept, notes = outcomes[cells], np.full(len(order), "", dtype=object)
         lacking = np.isnan(kept.values)
         notes[lacking] = [schema.storable(missing.note) for missing in kept.missing[lacking]]
         keys = pairs[cells[0]], distance_ids[cells[1]], np.full(len(order), self.run_id)
@@ -241,3 +269,76 @@ def in_series(series: int, numbers: range) -> sa.ColumnElement[bool]:
 def among(column: sa.ColumnElement[Any], ids: Sequence[int]) -> sa.ColumnElement[bool]:
     """A filter on ids. The sum keeps it off the index: one scan a pair beats a search an id."""
     return (column + sa.literal_column("0")).in_(ids)
+
+
+def select_in(
+    connection: sa.Connection, query: Any, column: sa.ColumnElement[Any], values: Iterable[Any]
+) -> list[Any]:
+    """The rows of a query for which a column has one of any number of values."""
+    query = query.where(column.in_(sa.bindparam("among", expanding=True)))
+    return [
+        row
+        for batch in batches(values, _VALUES_A_STATEMENT)
+        for row in connection.execute(query, {"among": batch}).all()
+    ]
+
+
+def insert_new(connection: sa.Connection, table: sa.Table, rows: Sequence[Row]) -> None:
+    """Insert the rows that are new. A failed result or a descriptor gives way to its successor."""
+    if not rows:
+        return
+    dialect: Any = getattr(sa.dialects, connection.dialect.name)
+    statement = dialect.insert(table)
+    unique = ["key"] if "id" in table.c else [column.name for column in table.primary_key]
+    if table in (schema.results, schema.descriptors):
+        statement = statement.on_conflict_do_update(
+            index_elements=unique,
+            set_={name: statement.excluded[name] for name in rows[0] if name not in unique},
+            where=table.c.status == schema.FAILED if table is schema.results else None,
+        )
+    else:
+        statement = statement.on_conflict_do_nothing()
+    # Overlapping batches deadlock on Postgres unless every writer goes in the same order.
+    connection.execute(statement, sorted(rows, key=itemgetter(*unique)))
+
+
+def insert_results(connection: sa.Connection, columns: Sequence[Array]) -> None:
+    """As `insert_new`, for the columns of `results` in order, with rows sorted by their key."""
+    if not len(columns[0]):
+        return
+    if connection.dialect.name == "postgresql":
+        lists = tuple(column.tolist() for column in columns)
+        connection.exec_driver_sql(_ADD_RESULTS.format(rows=_POSTGRES_ROWS), lists)
+        return
+    cells = np.column_stack([column.astype(object) for column in columns])
+    for start in range(0, len(cells), _SQLITE_ROWS_A_STATEMENT):
+        rows = cells[start : start + _SQLITE_ROWS_A_STATEMENT]
+        statement = _ADD_RESULTS.format(rows=f"VALUES {', '.join([_SQLITE_ROW] * len(rows))}")
+        connection.exec_driver_sql(statement, tuple(rows.ravel().tolist()))
+
+
+def find_results(
+    connection: sa.Connection, pairs: Ints, distances: Sequence[int], run: int
+) -> list[Any]:
+    """The rows for these pairs and distances, without the failures of any other run."""
+    rows: list[Any] = []
+    listed = ", ".join(f"{distance:d}" for distance in distances)
+    for start in range(0, len(pairs), _VALUES_A_STATEMENT):
+        batch = pairs[start : start + _VALUES_A_STATEMENT].tolist()
+        if connection.dialect.name == "postgresql":
+            among, values = "= ANY(%b::int8[])", (batch,)
+        else:
+            among, values = f"IN ({', '.join('?' for _ in batch)})", tuple(batch)
+        statement = _FIND_RESULTS.format(pairs=among, distances=listed, run=run)
+        rows += plain_rows(connection.exec_driver_sql(statement, values))
+    return rows
+
+
+def ensure(connection: sa.Connection, table: sa.Table, rows: Sequence[Row]) -> list[int]:
+    """The id of each keyed row, inserted if it is new."""
+    query, by_key = sa.select(table.c.key, table.c.id), {row["key"]: row for row in rows}
+    ids = dict(select_in(connection, query, table.c.key, by_key))
+    new = [key for key in by_key if key not in ids]
+    insert_new(connection, table, [by_key[key] for key in new])
+    ids.update(select_in(connection, query, table.c.key, new))
+    return [ids[row["key"]] for row in rows]
