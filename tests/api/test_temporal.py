@@ -135,8 +135,13 @@ def test_snapshots_without_a_value_count_as_empty(caplog):
         ([(0, 1, 2)], "-1h", {}, "such as 20s"),
         ([(0, 1, 2)], "1,5h", {}, "such as 20s"),
         ([(0, 1, 2)], "1h30", {}, "such as 20s"),
-        ([(0, 1, 2)], np.timedelta64(1, "M"), {}, "months and years"),
-        ([(0, 1, 2)], "1M", {}, "months and years"),
+        ([(0, 1, 2)], np.timedelta64(1, "M"), {}, "need dates"),
+        ([(0, 1, 2)], "1.5 months", {}, "whole ones"),
+        ([(0, 1, 2)], None, {}, "or `snapshots=True`"),
+        ([(0, 1, 2)], "1h", {"start": "2024-01-01"}, "must be a number"),
+        ([(0, 1, 2)], "1h", {"start": 5}, "they run from 0 to 0"),
+        ([("2024-01-01", 1, 2)], "1h", {"end": "01/02/2024"}, "must be a date"),
+        ([(1_700_000_000, 1, 2)], "1h", {"start": "20230101"}, "must be a date"),
         ([(0, 1, 2)], "1 huor", {}, "unknown unit"),
         ([(0, 1, 2)], "1h", {"counts": True}, "ignores weights"),
         ([(t // 20, t, -t) for t in range(4000)], 1, {"distance": "DCN"}, "not aligned"),
@@ -175,3 +180,141 @@ def test_the_command_names_the_option_for_a_doubtful_column(cli):
     Path("c.txt").write_text("1 2 3\n2 3 1\n3 1 2\n")
     assert "c.txt: the time may be in column 1 or 3" in cli("temporal c.txt --window 1").error
     assert "no period found with SGD" in cli("temporal c.txt --window 1 --time 3").err
+
+
+def starts(found):
+    return [str(time)[:10] for time in found.times]
+
+
+DAYS = ["2024-01-31 23:59:59", "2024-02-01 00:00:00", "2024-02-29 12:00:00", "2024-04-02 08:00:00"]
+
+
+@pytest.mark.parametrize("unix", [False, True])
+@pytest.mark.parametrize(
+    ("window", "options", "first", "counts"),
+    [
+        ("month", {}, "2024-01-01", [1, 2, 0, 1]),
+        ("1M", {"start": "2024-02", "end": "2024-04-02 08:00"}, "2024-02-01", [2]),
+        ("quarter", {}, "2024-01-01", [3, 1]),
+        ("3mo", {"start": "2023-11-01"}, "2023-11-01", [1, 3]),
+        ("1y", {"start": 2023}, "2023-01-01", [0, 4]),
+        ("week", {"end": pd.Timestamp("2024-02-02")}, "2024-01-29", [2]),
+        ("day", {"end": "2024-02-02"}, "2024-01-31", [1, 1]),
+        ("1d", {"end": "2024-02-02"}, "2024-01-31", [2]),
+        ("30d", {"start": "2024-01-02"}, "2024-01-02", [1, 2, 0, 1]),
+    ],
+)
+def test_windows_follow_the_calendar_and_the_span(window, options, first, counts, unix):
+    times = [int(pd.Timestamp(day).timestamp()) for day in DAYS] if unix else DAYS
+    found = analyse([(time, 1, 2) for time in times], window, **options)
+    assert (starts(found)[0], found.windows["contacts"].tolist()) == (first, counts)
+
+
+def test_a_period_of_months_is_an_offset():
+    months = pd.date_range("2015-01-01", periods=60, freq="MS")
+    found = analyse([(str(months[t]), i, j) for t, i, j in stars(range(60), 12, 1)], "month")
+    assert found.period == pd.DateOffset(months=12)
+    assert found.period_text.startswith("period: 1 year (12 windows)")
+
+
+def test_one_false_date_is_pointed_out(caplog):
+    analyse([(-(10**7), 0, 1), *stars(range(60))], permutations=19)
+    assert "all but 1 of the contacts are from 0 on" in caplog.text
+
+
+def regimes(count=30, change=18, odd=8):
+    """From `change` on, nodes 0 and 1 meet everyone. At `odd`, nodes 5 to 9 do."""
+    rng = np.random.default_rng(0)
+    usual = np.where(rng.random((50, 50)) < 0.15, 0.8, 0.02)
+    for step in range(count):
+        chances = usual.copy()
+        for node in [0, 1] * (step >= change) + [5, 6, 7, 8, 9] * (step == odd):
+            chances[node] = chances[:, node] = 0.95
+        yield nx.from_numpy_array(np.triu(rng.random((50, 50)) < chances, 1), edge_attr=None)
+
+
+def test_changes_come_with_their_dates_and_nodes():
+    days = pd.date_range("2024-03-01", periods=30)
+    rows = [
+        (day, *edge) for day, graph in zip(days, regimes(), strict=True) for edge in graph.edges
+    ]
+    found = analyse(rows, "day", None, permutations=19)
+    assert (found.distance, found.change_matrix.attrs["distance"]) == ("SGD", "JAC")
+    assert found.changes[["window", "time", "kind"]].to_numpy().tolist() == [
+        [8, days[8], "outlier"],
+        [18, days[18], "change"],
+    ]
+    outlier, change = (nodes.split(", ") for nodes in found.changes["nodes"])
+    assert (set(outlier), set(change[:2])) == (set("56789"), {"0", "1"})
+    assert found.changed_nodes.groupby("window")["share"].sum().tolist() == pytest.approx([1, 1])
+    assert "change at 2024-03-19 (window 18) with JAC" in str(found)
+    assert "Mar" in [label.get_text() for label in found.plot().axes[0].get_xticklabels()]
+
+
+def test_ready_snapshots_give_the_same_from_files_a_store_and_a_stack(cli):
+    graphs = list(regimes())
+    for year, graph in enumerate(graphs, 1):
+        nx.write_gml(graph, f"year{year}.gml")
+    files = sorted(map(str, Path().glob("*.gml")))  # as a shell would: 1, 10, 11
+    stack = np.array([nx.to_numpy_array(graph) for graph in graphs])
+    expected = ns.temporal(stack, distance="JAC", jobs=0).changes
+    assert expected["window"].tolist() == [8, 18]
+
+    assert cli("datasets add years", *files).status == 0
+    for data in (files, ["@years"]):
+        ran = cli("temporal --snapshots -d JAC -j 0 --changes c.csv", *data)
+        saved = pd.read_csv("c.csv")
+        assert (ran.status, saved["time"].tolist()) == (0, ["year9", "year19"])
+        assert saved["p_value"].tolist() == pytest.approx(expected["p_value"].tolist())
+        assert "change at year19 (window 18) with JAC" in ran.err
+
+
+def ready(names, **options):
+    graphs = {name: nx.path_graph(3 + size) for size, name in enumerate(names)}
+    return ns.temporal(graphs, distance="JAC", jobs=0, **options).times.dropna().to_dict()
+
+
+def test_the_order_of_ready_snapshots():
+    assert ready(["egg", "larva", "adult"]) == {0: "egg", 1: "larva", 2: "adult"}
+    assert ready([2002, 2001, 2005, 2003]) == {0: 2001, 1: 2002, 2: 2003, 4: 2005}
+    assert ready(["2024-01-02", "2023-12-31"]) == {0: "2023-12-31", 1: "2024-01-02"}
+    assert ready(["d1", "d2", "d3", "d4"], start="d2", end="d3") == {0: "d2", 1: "d3"}
+    data = ns.Dataset({"a": nx.path_graph(3), "b": nx.path_graph(4)}).with_columns({"age": [9, 2]})
+    found = ns.temporal(data, time="age", jobs=0)
+    assert (found.times.tolist(), found.windows["edges"].tolist()) == ([2, 9], [3, 2])
+    assert found.changes_text.endswith("the test needs 8 snapshots, and has 2")
+
+
+@pytest.mark.parametrize("names", [["31-12-2023", "01-01-2024"], ["t0.5", "t0.25"]])
+def test_a_doubtful_order_is_refused(names):
+    with pytest.raises(ns.InputError, match="open to doubt"):
+        ready(names)
+
+
+def test_signed_snapshots_are_compared_by_their_correlation():
+    weights = np.random.default_rng(0).normal(size=(9, 6, 6))
+    found = ns.temporal(weights + weights.transpose(0, 2, 1), jobs=0)
+    assert found.change_matrix.attrs["distance"] == "COR"
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("", "either --window LENGTH or --snapshots"),
+        ("--window 1 --threshold 2", "--threshold needs --snapshots"),
+        ("--window 1 --where a=1", "need --snapshots"),
+        ("--snapshots --time-unit s", "--time-unit is for contact lists"),
+    ],
+)
+def test_the_command_refuses_options_that_it_would_ignore(cli, options, cause):
+    Path("c.txt").write_text("a b 1\n")
+    assert cause in cli(f"temporal c.txt {options}").error
+
+
+def test_enron_breaks_twice_and_its_false_dates_make_no_period(shared):
+    emails = ns.read_contacts(shared / "data/temporal/enron.txt.xz", time=1)
+    found = ns.temporal(emails, "7d", jobs=0, permutations=199)
+    clearest = found.changes.nsmallest(2, "p_value")["time"].sort_values()
+    errors = clearest.to_numpy() - pd.to_datetime(["1999-12-08", "2001-05-25"])
+    assert abs(errors).max() < pd.Timedelta(weeks=3)
+    assert found.period is None

@@ -202,8 +202,12 @@ def _is_periodic(series: _Series, change: _Candidate) -> bool:
     earlier, later = leanings[:-side], leanings[side:]
     low, high = earlier[position - side], later[position - side]
     middle = (low + high) / 2
-    alike = (earlier < middle) & (later > middle) & (later - earlier > (high - low) / 2)
-    return series.recurs(position, side + np.flatnonzero(alike), side)
+    crosses = (earlier < middle) != (later < middle)
+    rises = np.where(crosses, later - earlier, 0)
+    alike, reverse = (side + np.flatnonzero(way * rises > (high - low) / 2) for way in (1, -1))
+    # Three days have only two nights between them, so the reverse switch counts too.
+    reverse_recurs = series.recurs(side + int(rises.argmin()), reverse, side)
+    return reverse_recurs or series.recurs(position, alike, side)
 
 
 def _leaps(series: _Series) -> dict[int, float]:
@@ -232,11 +236,11 @@ def _peaks(series: _Series, excesses: Floats, share: float) -> dict[int, float]:
     # The logarithm shortens the long tail that a distance has if it measures only a few things.
     usual = series.diagonal(_NEIGHBOURS).mean() + series.rounding
     scores = np.log1p((excesses / usual).clip(-0.95))
-    sides = np.split(_around(scores, _BASELINE), 2, axis=1)
-    heights = scores - np.fmax(*(_quantiles(side, 0.5) for side in sides))
+    beside = _around(scores, _BASELINE)
+    heights = scores - np.fmax(*(_quantiles(side, 0.5) for side in np.split(beside, 2, axis=1)))
     heights -= np.nanmedian(heights)
     heights[[0, -1]] /= 2  # they are seen from one side only
-    nearby = np.abs(_around(heights, _SPREAD))
+    nearby = np.abs(_around(scores - _quantiles(beside, 0.5), _SPREAD))
     spread = _quantiles(nearby, 0.9) / scipy.special.ndtri(0.95)
     z = heights / spread.clip(series.rounding / usual)
     # That quantile is worth a standard deviation of about 60% as many values.
