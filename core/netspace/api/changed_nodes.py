@@ -1,10 +1,10 @@
 """The nodes whose edges differ most across a change, or in an outlying snapshot."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
-import scipy
 
 from netspace.api.snapshots import Timeline
 from netspace.common.arrays import Floats
@@ -28,7 +28,10 @@ def changed_nodes(timeline: Timeline, changes: pd.DataFrame) -> pd.DataFrame:
             last = min([place + _SIDE, *cuts[cuts > place]])
             groups = ordinary[first:place], ordinary[place:last]
         else:
-            groups = ordinary[max(0, place - _OUTLIER_SIDE) : place + _OUTLIER_SIDE], [window]
+            groups = (
+                ordinary[max(0, place - _OUTLIER_SIDE) : place + _OUTLIER_SIDE],
+                np.array([window]),
+            )
         graphs = (
             [timeline.graphs[each].on_nodes_of(timeline.nodes) for each in group]
             for group in groups
@@ -51,17 +54,18 @@ def _squared_differences(before: Sequence[Graph], after: Sequence[Graph]) -> Flo
 
     Without that correction, the busiest nodes would always come first.
     """
-    means, noise = [], np.zeros(before[0].n)
+    means: list[Any] = []
+    noise = np.zeros(before[0].n)
     for group in (before, after):
         matrices = [graph.sparse for graph in group]
-        mean = sum(matrices[1:], matrices[0]) / len(group)
+        mean: Any = sum(matrices[1:], matrices[0]) / len(group)
         means.append(mean)
         if len(group) > 1:
-            spread = sum(_squares_by_node(matrix - mean) for matrix in matrices)
+            spread = np.sum([_squares_by_node(matrix - mean) for matrix in matrices], axis=0)
             noise += spread / (len(group) * (len(group) - 1))
     return _squares_by_node(means[1] - means[0]) - noise
 
 
-def _squares_by_node(matrix: "scipy.sparse.csr_array[np.float64]") -> Floats:
+def _squares_by_node(matrix: Any) -> Floats:
     squares = matrix * matrix
     return np.asarray(squares.sum(axis=0) + squares.sum(axis=1))

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
@@ -15,14 +15,14 @@ import pandas as pd
 from netspace.api.changed_nodes import changed_nodes, first_nodes
 from netspace.api.compare import command_text
 from netspace.api.defaults import aligned_default, period_default
-from netspace.api.inputs import is_one_graph, load_dataset, note_input
+from netspace.api.inputs import Graphs, is_one_graph, load_dataset, note_input
 from netspace.api.pairwise import pairwise
 from netspace.api.snapshots import Timeline, from_contacts, from_dataset
 from netspace.api.time_series import find_changes, find_period
 from netspace.api.windows import TimeLike, WindowLike, parse_window
 from netspace.common.docstrings import shared_parameters
 from netspace.common.durations import Window, date_text
-from netspace.common.errors import TooLarge, Undefined, require
+from netspace.common.errors import InputError, TooLarge, Undefined, require
 from netspace.engine.backends import ExecutorLike
 from netspace.engine.runner import StoreLike, running
 from netspace.graph.graph import Graph
@@ -261,11 +261,12 @@ def temporal(
                 window is None and not directed and not counts,
                 "`window=`, `directed=` and `counts=` are for contacts, and these are snapshots",
             )
-            dataset = load_dataset(contacts)
+            dataset = load_dataset(cast(Graphs, contacts))
             note_input(dataset)
             timeline = from_dataset(dataset, time, start, end)
         else:
-            require(window is not None, "give `window=` to cut contacts, or `snapshots=True`")
+            if window is None:
+                raise InputError("give `window=` to cut contacts, or `snapshots=True`")
             length = parse_window(window)
             if not isinstance(contacts, Contacts):
                 contacts = read_contacts(contacts, time=time)

@@ -74,7 +74,7 @@ def _written_window(text: str) -> Window:
     if _MONTHS.keys().isdisjoint(units):
         return Window(sum(float(count) * unit_seconds(unit) for count, unit in terms), timed=True)
     months = sum(float(count) * _MONTHS.get(unit.lower(), math.nan) for count, unit in terms)
-    require(months.is_integer(), f"months vary in length, so `window=` takes whole ones: {text!r}")
+    require(months % 1 == 0, f"months vary in length, so `window=` takes whole ones: {text!r}")
     return Window(months, timed=False, unit="month", calendar=True)
 
 

@@ -6,10 +6,10 @@ import math
 from itertools import compress
 from typing import Any, Protocol
 
+import matplotlib.dates
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -90,12 +90,13 @@ def _time_ticks(
     if times.dtype.kind != "M" or count < 2:
         ticks = np.array([tick for tick in round_numbers if 0 <= tick <= count * step])
         return ticks, [f"{tick:,.10g}" for tick in ticks], f"time since the start ({unit})"
-    locator = AutoDateLocator(minticks=3, maxticks=9)
-    starts = date2num(times.to_numpy())
+    dates: Any = matplotlib.dates  # which has no type annotations
+    locator = dates.AutoDateLocator(minticks=3, maxticks=9)
+    starts = dates.date2num(times.to_numpy())
     days = [
         day for day in locator.tick_values(*times.iloc[[0, -1]]) if starts[0] <= day <= starts[-1]
     ]
-    labels = ConciseDateFormatter(locator).format_ticks(days)
+    labels = dates.ConciseDateFormatter(locator).format_ticks(days)
     title = f"{date_text(times.iloc[0])} to {date_text(times.iloc[-1])}"
     return np.interp(days, starts, np.arange(count) * step), labels, title
 
@@ -147,13 +148,13 @@ def _draw_changes(axes: Axes, found: TemporalAnalysis, step: float) -> None:
     places = np.arange(len(apart)) * step
     axes.plot(places, apart, ".-", color=COLOURS[0], lw=width, ms=2.5 * width)
     for kind, rows in found.changes.groupby("kind"):
-        middle, dashes = (0, "-") if kind == "change" else (0.5, ":")
+        middle = 0 if kind == "change" else 0.5
         axes.vlines(
             (rows["window"] + middle) * step,
             0,
             1,
             colors=COLOURS[1],
-            linestyles=dashes,
+            linestyles="-" if kind == "change" else ":",
             lw=1,
             label=str(kind),
             transform=axes.get_xaxis_transform(),
