@@ -17,7 +17,7 @@ import numpy as np
 
 from netspace.common.arrays import Ints, batches
 from netspace.common.docstrings import shared_parameters
-from netspace.common.errors import Failed, require
+from netspace.common.errors import Failed, StoreError, require
 from netspace.common.outcomes import Outcomes
 from netspace.engine import probes
 from netspace.engine.backends import ExecutorLike
@@ -290,6 +290,8 @@ class Runner:
         points = [each.point for each in series]
         self.pool.check(Pickled((distances, points[0])))
         storage = self._storage(lasting=self.address is not None and points[0].stable)
+        if not (database := storage.records.database).writable:  # it is summarised from the store
+            raise StoreError(f"{database.name} is read-only for you, and a sweep must write to it")
         evaluator = self._evaluator(distances, storage)
         self.pool.reserve(max(evaluator.memory_needed(*point.likely_size) for point in points))
         self._check_points(points, storage)
@@ -377,9 +379,8 @@ class Runner:
         in_hand = self._in_hand(unique, distances)
         if len(unique) == len(graphs):
             return in_hand.evaluate(pairs)
-        first, second = np.sort(positions[pairs], axis=1).T
-        codes, back = np.unique(first * len(unique) + second, return_inverse=True)
-        return in_hand.evaluate(np.column_stack(np.divmod(codes, len(unique))))[back]
+        distinct_pairs, back = _distinct_pairs(positions[pairs], len(unique))
+        return in_hand.evaluate(distinct_pairs)[back]
 
     def _in_hand(self, graphs: Sequence[Graph], distances: Sequence[BoundDistance]) -> GraphsInHand:
         self.pool.check(Pickled(distances))
@@ -482,6 +483,13 @@ def _check_unchanged(parts: Mapping[FunctionPart, Identity | None]) -> None:
             earlier is None or not is_stable(earlier) or identity(registry, part) == earlier,
             f"what {part.name} reads has changed since it was resolved: resolve it again",
         )
+
+
+def _distinct_pairs(pairs: Ints, graphs: int) -> tuple[Ints, Ints]:
+    """Each unordered pair once, and the position of each given one among those."""
+    codes = np.minimum(*pairs.T) * graphs + np.maximum(*pairs.T)
+    codes, back = np.unique(codes, return_inverse=True)
+    return np.column_stack(np.divmod(codes, graphs)), back
 
 
 def _distinct_graphs(graphs: Sequence[Graph]) -> tuple[list[Graph], Ints]:

@@ -68,7 +68,7 @@ class Records:
     """One run's use of a store. When two writers race, the first row stays and both use it.
 
     A user who may only read gets what is stored, and what they compute is not kept. Samples are
-    the exception: a sweep is summarised from the store, so the database refuses to add them.
+    the exception: they are used from the store, so the database refuses to add them.
     """
 
     def __init__(self, database: Database) -> None:
@@ -115,7 +115,7 @@ class Records:
             for row in rows
         ]
 
-    def known_ids(self, table: sa.Table, keys: Collection[str]) -> dict[str, int]:
+    def known_ids(self, table: sa.Table, keys: Collection[Any]) -> dict[Any, int]:
         return dict(self._select_in(sa.select(table.c.key, table.c.id), table.c.key, keys))
 
     def discard_distances(self, ids: Sequence[int]) -> None:
