@@ -9,6 +9,7 @@ import argparse
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
+from importlib import import_module
 from importlib.util import find_spec
 
 import numpy as np
@@ -121,7 +122,7 @@ def by_netspace(matrix: pd.DataFrame) -> list[int]:
 
 def by_ruptures(penalty: float) -> Method:
     """Its penalty counts in units of the noise, which is half the distance between neighbours."""
-    import ruptures
+    ruptures = import_module("ruptures")
 
     def method(matrix: pd.DataFrame) -> list[int]:
         cells = matrix.to_numpy()
@@ -141,7 +142,7 @@ def _fair_penalty() -> float:
     rng = np.random.default_rng(0)
     matrices = [Series().matrix(rng) for _ in range(40)]
     return next(
-        penalty
+        float(penalty)
         for penalty in np.arange(1.1, 10, 0.1).tolist()
         if np.mean([bool(by_ruptures(penalty)(matrix)) for matrix in matrices]) <= 0.05
     )
