@@ -34,6 +34,8 @@ from .api.sweep import SweepPlan as SweepPlan
 from .api.sweep import sweep as sweep
 from .api.temporal import TemporalAnalysis as TemporalAnalysis
 from .api.temporal import temporal as temporal
+from .api.time_series import find_changes as find_changes
+from .api.time_series import find_period as find_period
 from .common.arrays import Array as Array
 from .common.arrays import Density as Density
 from .common.arrays import Floats as Floats
@@ -95,7 +97,6 @@ from .plugins.selection import resolve_descriptor as resolve_descriptor
 from .plugins.selection import resolve_distances as resolve_distances
 from .reports.report import report as report
 from .stats.periods import Periodicity as Periodicity
-from .stats.periods import find_period as find_period
 from .store.store import Store as Store
 from .studies.scorecard import Scorecard as Scorecard
 from .studies.scorecard import scorecard as scorecard

@@ -87,6 +87,11 @@ def aligned_default(graphs: Collection[Graph]) -> tuple[Distance, str]:
     return _default_for("corresponding"), "it is aligned"
 
 
+def period_default() -> Distance:
+    """The distance that a period is tested with."""
+    return _default_for("periods")
+
+
 def default_distances(graphs: Collection[Graph]) -> list[Distance]:
     """The paper's distances, and one for correlation matrices if the graphs look like those."""
     chosen = [distance for distance in built_in_distances() if distance.paper]

@@ -14,7 +14,7 @@ from netspace.plugins.options import Option, options_of
 Function = Callable[..., Any]
 Columns = dict[str, Any]
 Cost = Literal["linear", "quadratic", "cubic"]
-Situation = Literal["corresponding", "correlations", "unrelated"]
+Situation = Literal["corresponding", "correlations", "unrelated", "periods"]
 
 RESERVED = frozenset({
     "ensemble", "seed", "index", "pair", "pairs", "db", "distance", "distances", "design",
@@ -198,7 +198,7 @@ class Distance:
         only when one of those options is not at its default, so stored results keep their keys.
     paper : int, optional
         Its row in Table I of Hartle et al., which puts it in the group "paper".
-    default_for : {"corresponding", "correlations", "unrelated"}, optional
+    default_for : {"corresponding", "correlations", "unrelated", "periods"}, optional
         The graphs for which it is the default. Only netspace's own distances are asked.
     version : int, default 1
         Raise it whenever the values change, so that stored ones are not reused.

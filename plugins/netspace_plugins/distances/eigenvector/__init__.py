@@ -83,6 +83,7 @@ def netspace_distances() -> list[ns.Distance]:
             descriptor=eigenvector_samples,
             metric="kruglov",
             connected=True,
+            default_for="periods",
             doc=__doc__,
         )
     ]
