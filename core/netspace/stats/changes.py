@@ -1,0 +1,266 @@
+"""Find change points and outlying snapshots in a series, from its distance matrix alone."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+import scipy
+from numpy.lib.stride_tricks import sliding_window_view
+
+from netspace.common.arrays import Array, Floats, Ints
+from netspace.stats.jumps import SHORTEST_SIDE, best_jump, jump_width, whitened
+from netspace.stats.periods import LEVEL
+from netspace.stats.significance import rounding
+
+FEWEST_SNAPSHOTS = 8
+
+_STRETCHES = 12, 24, 48, 96
+"""Short ones tell close changes apart, and long ones show weak changes."""
+_JUMPS_SHARE, _LEAPS_SHARE, _OUTLIERS_SHARE = 0.7, 0.1, 0.2
+"""How the three searches share the level of the test."""
+_NEIGHBOURS, _BASELINE, _SPREAD = 3, 5, 30
+"""On either side: the snapshots that one is compared with, and that give its score a scale."""
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    """A change before `position`, as seen in the stretch from `start` to before `stop`."""
+
+    p_value: float
+    position: int
+    start: int
+    stop: int
+
+
+def search_changes(distances: Floats, steps: Ints, advance: Callable[[int], None]) -> pd.DataFrame:
+    """The `position`, `kind` and adjusted `p_value` of each finding, in order of time.
+
+    `steps` ascend. `advance` is told of one unit of work for each snapshot.
+    """
+    outliers: dict[int, float] = {}
+    changes: dict[int, float] = {}
+    if len(steps) >= FEWEST_SNAPSHOTS and distances.max() > rounding(distances):
+        outliers = _outliers(_Series(distances, steps, np.arange(len(steps))))
+        others = np.setdiff1d(np.arange(len(steps)), list(outliers))
+        changes = _change_points(_Series(distances, steps, others), advance)
+    rows = [(position, "outlier", p_value) for position, p_value in outliers.items()]
+    rows += [(position, "change", p_value) for position, p_value in changes.items()]
+    table = pd.DataFrame(sorted(rows), columns=["position", "kind", "p_value"])
+    return table.astype({"position": int, "kind": str, "p_value": float})
+
+
+class _Series:
+    """Some of a matrix's snapshots, as though no window between them were empty."""
+
+    def __init__(self, distances: Floats, steps: Ints, members: Ints) -> None:
+        self.distances, self.members, self.steps = distances, members, steps[members]
+        self.rounding = rounding(distances)
+        offsets = range(min(len(members), max(_STRETCHES)))
+        lags = np.concatenate([self.lags(offset) for offset in offsets])
+        diagonals = [self.diagonal(offset) for offset in offsets]
+        self._usual_at_offset = np.array([diagonal.mean() for diagonal in diagonals])
+        totals = np.bincount(lags, np.concatenate(diagonals))
+        self._usual_at_lag = totals / np.bincount(lags).clip(1)
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+    def lags(self, offset: int) -> Ints:
+        return self.steps[offset:] - self.steps[: len(self) - offset]
+
+    def diagonal(self, offset: int) -> Floats:
+        """Each snapshot's distance to the one that is `offset` places later."""
+        return self.distances[self.members[: len(self) - offset], self.members[offset:]]
+
+    def excess(self, offset: int) -> Floats:
+        """The same, less the median for the time between them."""
+        distances = pd.Series(self.diagonal(offset))
+        return np.asarray(distances - distances.groupby(self.lags(offset)).transform("median"))
+
+    def stretch(self, start: int, stop: int) -> Floats:
+        """The distances within a stretch, less what gaps in time have added to them."""
+        members, steps = self.members[start:stop], self.steps[start:stop]
+        added = self._usual_at_lag[np.abs(steps - steps[:, None])] - self.usual(len(steps))
+        return np.asarray(self.distances[np.ix_(members, members)] - added)
+
+    def usual(self, length: int) -> Floats:
+        """The mean stretch of this length."""
+        return scipy.linalg.toeplitz(self._usual_at_offset[:length])
+
+    def recurs(self, position: int, alike: Array, shortest: int) -> bool:
+        """Whether a snapshot is one of three `alike`, evenly spaced by more than `shortest`."""
+        offsets = self.steps[alike] - self.steps[position]
+        periods = offsets[np.abs(offsets) > shortest]
+        return bool((np.isin(-periods, offsets) | np.isin(2 * periods, offsets)).any())
+
+
+def _change_points(series: _Series, advance: Callable[[int], None]) -> dict[int, float]:
+    """The p-values by position in the whole matrix."""
+    if len(series) < FEWEST_SNAPSHOTS:
+        return {}
+    found = _jumps(series, advance)
+    for position, p_value in sorted(_leaps(series).items(), key=lambda leap: leap[1]):
+        if all(abs(position - other) >= SHORTEST_SIDE for other in found):
+            found[position] = p_value
+    return {int(series.members[position]): p_value for position, p_value in found.items()}
+
+
+def _jumps(series: _Series, advance: Callable[[int], None]) -> dict[int, float]:
+    """Cut the series at its clearest jumps, and search the parts again until none has any."""
+    persistence = _persistence(series)
+    places = len(series) - 2 * SHORTEST_SIDE + 1
+    tests = places * len(_stretch_lengths(len(series))) / _JUMPS_SHARE
+    found: dict[int, float] = {}
+    parts, searched = [(0, len(series))], 0
+    while parts:
+        first, last = parts.pop()
+        candidates = []
+        for start, stop in _stretches(first, last):
+            jump = best_jump(series.stretch(start, stop), persistence, series.rounding)
+            # Jumps that are spread out overlap, so there are fewer different ones to try.
+            different = tests / max(1, jump_width(stop - start) / 2)
+            if jump and (p_value := jump.p_value * different) <= LEVEL:
+                candidates.append(_Candidate(p_value, start + jump.position, start, stop))
+            advance(max(0, stop - searched))
+            searched = max(stop, searched)
+        cuts = {
+            _centred_position(series, change, first, last, persistence): change.p_value
+            for change in _clearest(series, candidates)
+        }
+        if cuts:
+            found |= cuts
+            parts += pairwise([first, *sorted(cuts), last])
+    return found
+
+
+def _stretch_lengths(count: int) -> set[int]:
+    return {min(length, count) for length in _STRETCHES if count >= FEWEST_SNAPSHOTS}
+
+
+def _stretches(first: int, last: int) -> list[tuple[int, int]]:
+    """Overlapping stretches of each length, which cover a part of the series."""
+    return sorted(
+        (start, start + length)
+        for length in _stretch_lengths(last - first)
+        for start in (*range(first, last - length, length // 6), last - length)
+    )
+
+
+def _persistence(series: _Series) -> float:
+    """The share of a snapshot's noise that the next one keeps, to one decimal.
+
+    Differences along both axes of the matrix are blind to changes, drift and sizes. For noise that
+    keeps a share φ, successive ones have the correlation (φ - 1) / 2.
+    """
+    products = squares = 0.0
+    for start in range(0, len(series), max(_STRETCHES)):
+        stop = min(start + max(_STRETCHES), len(series))
+        differences = whitened(series.stretch(start, stop) - series.usual(stop - start), 1)[1:, 1:]
+        apart = np.triu(np.ones_like(differences[:, 1:], dtype=bool), 3)
+        earlier, later = differences[:, :-1][apart], differences[:, 1:][apart]
+        products += earlier @ later
+        squares += (earlier @ earlier + later @ later) / 2
+    if squares <= series.rounding**2:
+        return 0.0
+    return round(float(np.clip(1 + 2 * products / squares, 0, 0.9)), 1)
+
+
+def _clearest(series: _Series, candidates: list[_Candidate]) -> list[_Candidate]:
+    """The candidates whose stretches hold no clearer one."""
+    chosen: list[_Candidate] = []
+    for candidate in sorted(candidates, key=lambda candidate: candidate.p_value):
+        taken = any(candidate.start < other.position < candidate.stop for other in chosen)
+        if not taken and not _is_periodic(series, candidate):
+            chosen.append(candidate)
+    return chosen
+
+
+def _centred_position(
+    series: _Series, change: _Candidate, first: int, last: int, persistence: float
+) -> int:
+    """A stretch that reaches further to one side pulls a change that takes a while that way."""
+    length = change.stop - change.start
+    start = min(max(first, change.position - length // 2), last - length)
+    jump = best_jump(series.stretch(start, start + length), persistence, series.rounding)
+    if jump and abs(start + jump.position - change.position) <= jump_width(length) / 2:
+        return start + jump.position
+    return change.position
+
+
+def _is_periodic(series: _Series, change: _Candidate) -> bool:
+    """Whether the same switch happens again and again, as from night to day."""
+    position = change.position
+    side = min(position - change.start, change.stop - position)
+    before, after = np.split(series.members[position - side : position + side], 2)
+    to_before, to_after = (
+        series.distances[group].sum(axis=0) / (side - np.isin(range(len(series.distances)), group))
+        for group in (before, after)
+    )
+    leanings = sliding_window_view((to_before - to_after)[series.members], side).mean(axis=1)
+    earlier, later = leanings[:-side], leanings[side:]
+    low, high = earlier[position - side], later[position - side]
+    middle = (low + high) / 2
+    crosses = (earlier < middle) != (later < middle)
+    rises = np.where(crosses, later - earlier, 0)
+    alike, reverse = (side + np.flatnonzero(way * rises > (high - low) / 2) for way in (1, -1))
+    # Three days have only two nights between them, so the reverse switch counts too.
+    reverse_recurs = series.recurs(side + int(rises.argmin()), reverse, side)
+    return reverse_recurs or series.recurs(position, alike, side)
+
+
+def _leaps(series: _Series) -> dict[int, float]:
+    """Where the two snapshots on one side are all unusually far from the two on the other.
+
+    If little else happens from one snapshot to the next, this shows more than a stretch does.
+    """
+    one, two, three = (series.excess(offset) for offset in (1, 2, 3))
+    across = np.min([one[1:-1], two[:-1], two[1:], three], axis=0)
+    peaks = _peaks(series, np.pad(across, (2, 1), constant_values=np.nan), _LEAPS_SHARE)
+    inner = range(SHORTEST_SIDE, len(series) - SHORTEST_SIDE + 1)
+    return {position: p_value for position, p_value in peaks.items() if position in inner}
+
+
+def _outliers(series: _Series) -> dict[int, float]:
+    """The snapshots that are unusually far from both those before and those after them."""
+    before, after = np.full((2, len(series), _NEIGHBOURS), np.nan)
+    for offset in range(1, _NEIGHBOURS + 1):
+        before[offset:, offset - 1] = after[:-offset, offset - 1] = series.excess(offset)
+    remoteness = np.fmin(_quantiles(before, 0.5), _quantiles(after, 0.5))
+    return _peaks(series, remoteness, _OUTLIERS_SHARE)
+
+
+def _peaks(series: _Series, excesses: Floats, share: float) -> dict[int, float]:
+    """The p-values by position of the excess distances that stand out from those around them."""
+    # The logarithm shortens the long tail that a distance has if it measures only a few things.
+    usual = series.diagonal(_NEIGHBOURS).mean() + series.rounding
+    scores = np.log1p((excesses / usual).clip(-0.95))
+    beside = _around(scores, _BASELINE)
+    heights = scores - np.fmax(*(_quantiles(side, 0.5) for side in np.split(beside, 2, axis=1)))
+    heights -= np.nanmedian(heights)
+    heights[[0, -1]] /= 2  # they are seen from one side only
+    nearby = np.abs(_around(scores - _quantiles(beside, 0.5), _SPREAD))
+    spread = _quantiles(nearby, 0.9) / scipy.special.ndtri(0.95)
+    z = heights / spread.clip(series.rounding / usual)
+    # That quantile is worth a standard deviation of about 60% as many values.
+    p_values = scipy.special.stdtr(0.6 * np.isfinite(nearby).sum(axis=1), -z) * len(series) / share
+    return {
+        position: float(p_values[position])
+        for position in np.flatnonzero(p_values <= LEVEL).tolist()
+        if not series.recurs(position, heights > heights[position] / 2, 1)
+    }
+
+
+def _around(values: Floats, reach: int) -> Floats:
+    """A row for each value, with those before and after it, and NaN past the ends."""
+    padded = np.pad(values, reach, constant_values=np.nan)
+    return np.delete(sliding_window_view(padded, 2 * reach + 1), reach, axis=1)
+
+
+def _quantiles(rows: Floats, share: float) -> Floats:
+    """`np.nanquantile` of each row, without its loop or its warning about empty rows."""
+    ordered, every = np.sort(rows, axis=1), np.arange(len(rows))
+    ranks = share * (np.isfinite(rows).sum(axis=1) - 1).clip(0)
+    low, high = (ordered[every, nearest(ranks).astype(int)] for nearest in (np.floor, np.ceil))
+    return np.asarray(low + (high - low) * (ranks % 1))
