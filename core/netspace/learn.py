@@ -28,7 +28,7 @@ _MOST_DENSE_ENTRIES = 50_000_000
 class _GraphTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """What the transformers share: graphs as input, a runner, and the training graphs' nodes."""
 
-    nodes: str
+    nodes: ns.Nodes
     db: ns.StoreLike | None
     jobs: int | None
 
@@ -88,7 +88,7 @@ class DistanceTransformer(_GraphTransformer):
         self,
         distance: ns.DistanceLike | None = None,
         *,
-        nodes: Literal["same", "union", "common"] = "same",
+        nodes: ns.Nodes = "same",
         db: ns.StoreLike | None = None,
         jobs: int | None = None,
         max_nodes: int | None = None,
@@ -159,7 +159,7 @@ class KernelTransformer(DistanceTransformer):
         *,
         kernel: Literal["laplacian", "gaussian"] = "laplacian",
         gamma: float = 1.0,
-        nodes: Literal["same", "union", "common"] = "same",
+        nodes: ns.Nodes = "same",
         db: ns.StoreLike | None = None,
         jobs: int | None = None,
         max_nodes: int | None = None,
@@ -221,7 +221,7 @@ class DescriptorTransformer(_GraphTransformer):
         self,
         descriptor: str | ns.Descriptor | None = None,
         *,
-        nodes: Literal["same", "union", "common"] = "same",
+        nodes: ns.Nodes = "same",
         db: ns.StoreLike | None = None,
         jobs: int | None = None,
         max_nodes: int | None = None,
@@ -252,9 +252,10 @@ class DescriptorTransformer(_GraphTransformer):
         rows = np.repeat(np.arange(len(described)), [len(keys) for keys, _ in described])
         keys, values = map(np.concatenate, zip(*described, strict=True))
         known = np.isin(keys, self.entries_)
-        cells = rows[known], self.entries_.searchsorted(keys[known])
+        columns = self.entries_.searchsorted(keys[known])
+        cells: Any = rows[known].astype(np.int32), columns.astype(np.int32)
         features = scipy.sparse.csr_array(
-            (values[known].astype(float), tuple(index.astype(np.int32) for index in cells)),
+            (values[known].astype(float), cells),
             shape=(len(described), len(self.entries_)),
         )
         return features if self._sparse and self._kind == "histogram" else features.toarray()

@@ -126,14 +126,14 @@ def _explain_pair(
 
     g, h = align(graphs, nodes)
     changes = EdgeChanges.seen_by(distance, g, h) if g.label_bytes == h.label_bytes else None
-    by_node = None
+    by_node: Floats | None = None
     if changes is None or not distance.aligned:
         table = entry_shares(runner, distance, *graphs)
     elif level == "edges":
         codes, shares = pair_shares(runner, distance, changes)
         table = _edge_table(changes, codes, shares)
         ends = np.concatenate(np.divmod(codes[codes >= 0], g.n))
-        by_node = np.bincount(ends, np.tile(shares[codes >= 0], 2) / 2, g.n)
+        by_node = np.bincount(ends, np.tile(shares[codes >= 0], 2) / 2, g.n).astype(float)
     else:
         by_node = node_shares(runner, distance, changes)
         table = _node_table(changes, by_node)

@@ -54,7 +54,8 @@ class EdgeChanges:
 
     def at_nodes(self, amounts: Array) -> Floats:
         """For each node, the sum of these amounts over its pairs."""
-        return np.sum([np.bincount(end, amounts, self.n) for end in self.ends], axis=0)
+        leaving, arriving = (np.bincount(end, amounts, self.n) for end in self.ends)
+        return np.asarray(leaving + arriving)
 
     def undone(self, pairs: Ints) -> list[Graph]:
         """The first graph with these pairs as in the second, and the second as in the first."""
@@ -79,7 +80,7 @@ def node_shares(runner: Runner, distance: BoundDistance, changes: EdgeChanges) -
     changed = np.flatnonzero(changes.a != changes.b)
     ends = np.concatenate([end[changed] for end in changes.ends])
     by_node = pd.Series(np.tile(changed, 2)).groupby(ends)
-    groups = [pairs.to_numpy() for _, pairs in by_node]
+    groups = [pairs.to_numpy(np.int64) for _, pairs in by_node]
     falls = _falls(runner, distance, changes, groups, "nodes")
     return _as_shares(np.bincount(np.unique(ends), falls, changes.n), distance)
 

@@ -37,8 +37,8 @@ def plot_choice(table: pd.DataFrame, path: Target = None) -> Figure:
         axes.hlines(rows, ranked["low"], ranked["high"], color=GREY, linewidth=1)
         for as_good, label in ((True, "within noise of the best"), (False, "behind the best")):
             if (some := (ranked["as_good"] == as_good).to_numpy()).any():
-                look = {"color": "black", "ms": 4, "mfc": "black" if as_good else "white"}
-                axes.plot(ranked["accuracy"][some], rows[some], "o", label=label, **look)
+                face = "black" if as_good else "white"
+                axes.plot(ranked["accuracy"][some], rows[some], "ko", ms=4, mfc=face, label=label)
         label = "the best, allowing for its having been picked"
         axes.plot(ranked["corrected"], rows, "D", color=COLOURS[1], ms=5, label=label)
         axes.set_yticks(rows, list(map(plain, ranked["distance"])))

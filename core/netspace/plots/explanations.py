@@ -88,7 +88,8 @@ def _graphs(axes: Axes, shown: dict[str, Any]) -> None:
             axes.add_collection(LineCollection(list(segments), label=label, **look))
     importance = np.array(shown["importance"])
     sizes = 3 + min(70, 3000 / count) * importance / (importance.max() or 1)
-    axes.scatter(*places.T, s=sizes, color="#333333", edgecolors="white", linewidths=0.3, zorder=3)
+    x, y = places.T
+    axes.scatter(x, y, s=sizes, color="#333333", edgecolors="white", linewidths=0.3, zorder=3)
     labelled: list[int] = []
     for node in np.flatnonzero(importance[:_LABELS]).tolist():
         gaps = np.abs(places[labelled] - places[node]) / np.ptp(places, axis=0).clip(1e-9)
@@ -213,7 +214,7 @@ def _largest(axes: Axes, table: pd.DataFrame) -> None:
         table = _in_stretches(table) if table.dtypes.iloc[0].kind in "iuf" else table
     top = table.nlargest(_BARS, "share").query("share > 0")
     rows = np.arange(len(top))
-    colours = GREY
+    colours: Any = GREY
     if "change" in top:
         colours = top["change"].map(lambda change: _EDGE_LOOKS.get(change, {}).get("color", GREY))
     axes.barh(rows, top["share"], color=colours)

@@ -216,7 +216,7 @@ def _tests(
 
 def _given_density(graphs: ns.Dataset, distances: list[str], shared: dict[str, Any]) -> list[str]:
     try:
-        given = shared | {"adjust": [*shared["adjust"], "density"]}
+        given: dict[str, Any] = shared | {"adjust": [*shared["adjust"], "density"]}
         p_value = ns.regress(graphs, distances=distances, **given)["p_adjusted"].iloc[0]
     except ns.InputError:  # density is constant, or is allowed for already
         return []
@@ -233,6 +233,7 @@ def _unbalanced(table: pd.DataFrame, by: str, others: set[str]) -> list[str]:
         numeric = [pair[each].dtype.kind in "iuf" for each in pair]
         if pair.nunique().min() < 2 or len(pair.drop_duplicates()) == pair[name].nunique():
             continue
+        p_value: Any
         if all(few):
             p_value = scipy.stats.chi2_contingency(pd.crosstab(pair[by], pair[name])).pvalue
         elif all(numeric):
@@ -288,7 +289,7 @@ def _part_findings(table: pd.DataFrame, level: str, by: str) -> str:
     if clear.empty:
         return f"No single {level[:-1]} clearly goes with {by}."
     if level == "subnetworks":
-        largest = clear.loc[clear["edges"].idxmax()]
+        largest = clear.nlargest(1, "edges").iloc[0]
         among = f"of {len(clear)} subnetworks that go" if len(clear) > 1 else "subnetwork that goes"
         return (
             f"The largest {among} with it has {counted(largest['edges'], 'edge')} (adjusted "

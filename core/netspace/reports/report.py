@@ -107,7 +107,7 @@ def _on_graphs(dataset: ns.Dataset, design: dict[str, Any], nodes: ns.Nodes, see
     ns.require(len(dataset) > 1, "a report needs two networks or more: `fit` takes one")
     if len(dataset) > 2 or design:
         return many_networks(dataset, design, nodes, seed)
-    if list(dataset) == [0, 1]:
+    if not any(isinstance(name, str) for name in dataset):
         dataset = ns.Dataset({"A": dataset[0], "B": dataset[1]})
     return two_networks(dataset, nodes, seed)
 

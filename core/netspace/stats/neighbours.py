@@ -152,7 +152,7 @@ class Prediction:
     def _sizes(self, values: Ints) -> Ints:
         """For each graph in each row, how many graphs have its category."""
         cells = values + len(self.target.levels) * np.arange(len(values))[:, None]
-        return np.bincount(cells.ravel())[cells]
+        return np.asarray(np.bincount(cells.ravel())[cells])
 
     def _weights(self, values: Ints) -> Floats:
         if not self.target.levels:
