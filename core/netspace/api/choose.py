@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from netspace.api.cohort import _SUBJECT_HEADING, PERMUTATIONS, Columns, TableLike, load_cohort
+from netspace.api.cohort import PERMUTATIONS, SUBJECT_HEADING, Columns, TableLike, load_cohort
 from netspace.api.compare import caveats, command_text
 from netspace.api.defaults import built_in_distances, correspondence
 from netspace.api.inputs import Graphs
@@ -111,7 +111,7 @@ def choose(
     np.float64(1.0)
     """
     permutations, rng = PERMUTATIONS.coerce(permutations), np.random.default_rng(SEED.coerce(seed))
-    if subject == by or (subject is None and _SUBJECT_HEADING.fullmatch(by) and not numeric):
+    if subject == by or (subject is None and SUBJECT_HEADING.fullmatch(by) and not numeric):
         subject, categorical = "none", by
     with running("choose", db, jobs, executor, progress) as runner:
         dataset, design = load_cohort(

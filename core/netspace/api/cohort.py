@@ -25,7 +25,7 @@ Columns = str | Iterable[str]
 PERMUTATIONS = Option("permutations", int, allowed=Range(1, 1_000_000))
 
 _NO_SUBJECT = "none"
-_SUBJECT_HEADING = re.compile(
+SUBJECT_HEADING = re.compile(
     r"(?i)(participant|subj(ect)?|sub|animal|mouse|rat|patient|person|individual|donor)[\W_]*(id)?"
     r"|id"
 )
@@ -110,7 +110,7 @@ def _complete_rows(cells: pd.DataFrame) -> pd.Series[bool]:
 
 def _refuse_repeats(facts: pd.DataFrame) -> None:
     """A subject's graphs, taken as independent, make any difference between subjects look real."""
-    for name in filter(_SUBJECT_HEADING.fullmatch, facts.columns):
+    for name in filter(SUBJECT_HEADING.fullmatch, facts.columns):
         ids = facts[name].dropna()
         if 2 < ids.nunique() < len(ids):
             raise InputError(

@@ -80,7 +80,7 @@ def node_shares(runner: Runner, distance: BoundDistance, changes: EdgeChanges) -
     changed = np.flatnonzero(changes.a != changes.b)
     ends = np.concatenate([end[changed] for end in changes.ends])
     by_node = pd.Series(np.tile(changed, 2)).groupby(ends)
-    groups = [pairs.to_numpy(np.int64) for _, pairs in by_node]
+    groups = [np.asarray(pairs, np.int64) for _, pairs in by_node]
     falls = _falls(runner, distance, changes, groups, "nodes")
     return _as_shares(np.bincount(np.unique(ends), falls, changes.n), distance)
 

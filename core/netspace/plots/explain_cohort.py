@@ -13,9 +13,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from netspace.common.errors import require
-from netspace.plots.maps import _palette as palette
 from netspace.plots.regress import ranked_bars, title, verdict_patches
-from netspace.plots.style import COLOURS, GREY, Target, drawing, plain
+from netspace.plots.style import COLOURS, GREY, Target, drawing, palette, plain
 from netspace.stats.findings import edges_of, ends_of
 from netspace.stats.significance import LEVEL
 

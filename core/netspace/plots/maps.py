@@ -5,7 +5,6 @@ from __future__ import annotations
 from itertools import product
 from typing import Any, Protocol
 
-import matplotlib
 import numpy as np
 import pandas as pd
 import scipy
@@ -17,7 +16,17 @@ from matplotlib.transforms import Bbox
 
 from netspace.common.arrays import Array, Floats
 from netspace.plots.fonts import font_families
-from netspace.plots.style import COLOURS, GREY, Target, drawing, halves, heat_map, letter, plain
+from netspace.plots.style import (
+    COLOURS,
+    GREY,
+    Target,
+    drawing,
+    halves,
+    heat_map,
+    letter,
+    palette,
+    plain,
+)
 
 _NAMED_UP_TO = 60
 _NAME_LENGTH = 28
@@ -77,13 +86,6 @@ def _groups(found: NetworkMap) -> tuple[str, Array, list[Any]]:
     return "", np.zeros(len(found.matrix), dtype=int), [""]
 
 
-def _palette(count: int) -> list[Any]:
-    """Classes have no order, so many of them get contrasting colours and not a gradient."""
-    paired = list(matplotlib.colormaps["tab20"](range(20)))
-    shades: list[Any] = COLOURS if count <= len(COLOURS) else paired[::2] + paired[1::2]
-    return [shades[i % len(shades)] for i in range(count)]
-
-
 def _draw_tree(axes: Axes, found: NetworkMap, quantity: str) -> None:
     """SciPy's own drawing recurses, and overflows on the chains that equal graphs make."""
     tops = [(float(place), 0.0) for place in np.argsort(found.order)]
@@ -100,7 +102,7 @@ def _draw_tree(axes: Axes, found: NetworkMap, quantity: str) -> None:
     title, codes, names = _groups(found)
     if title:
         strip = axes.inset_axes((0, -0.11, 1, 0.09))
-        shades = to_rgba_array(_palette(len(names)))[codes[found.order]]
+        shades = to_rgba_array(palette(len(names)))[codes[found.order]]
         strip.imshow(shades[None], aspect="auto", interpolation="nearest")
         strip.set_axis_off()
 
@@ -122,7 +124,7 @@ def _draw_matrix(axes: Axes, found: NetworkMap, quantity: str) -> None:
 def _draw_plane(axes: Axes, found: NetworkMap) -> None:
     title, codes, names = _groups(found)
     x, y = found.coordinates["x"], found.coordinates["y"]
-    for code, colour in enumerate(_palette(len(names))):
+    for code, colour in enumerate(palette(len(names))):
         axes.scatter(
             x[codes == code],
             y[codes == code],

@@ -94,6 +94,13 @@ def colours(count: int) -> list[Any]:
     return list(matplotlib.colormaps["viridis"](np.linspace(0, 0.9, count)))
 
 
+def palette(count: int) -> list[Any]:
+    """Classes have no order, so many of them get contrasting colours and not a gradient."""
+    paired = list(matplotlib.colormaps["tab20"](range(20)))
+    shades: list[Any] = COLOURS if count <= len(COLOURS) else paired[::2] + paired[1::2]
+    return [shades[i % len(shades)] for i in range(count)]
+
+
 def plain(text: object) -> str:
     """A user's text in any script, kept from being read as mathematics."""
     return drawable(str(text)).replace("$", r"\$")
