@@ -16,7 +16,7 @@ MATRIX = np.array([[0, 3, -1, 0], [3, 0, 1, 0], [-1, 1, 0, 7], [0, 0, 7, 0]])
         ({"weights": "mean"}, [1, -1 / 3, 1 / 3, 7 / 3]),
         ({"threshold": 3, "weights": "max"}, [3 / 7, 1]),
         ({"density": 1 / 3, "unweighted": True}, [1, 1]),
-        ({"density": 0.5, "negative": "abs"}, [3, 1, 1, 7]),
+        ({"density": 0.5, "negative": "abs", "ties": "keep"}, [3, 1, 1, 7]),
         ({"threshold": 5, "directed": True}, [7, 7]),
     ],
 )
@@ -25,16 +25,16 @@ def test_overrides(options, weights):
 
 
 @pytest.mark.parametrize(
-    ("options", "flag"),
+    ("options", "cause"),
     [
-        ({"weights": "log"}, "--negative"),
-        ({"weights": "cube"}, "--weights"),
-        ({"density": 10}, "--density"),
+        ({"weights": "log"}, "`negative="),
+        ({"weights": "cube"}, "`weights="),
+        ({"density": 10}, "`density="),
         ({"density": 0.1, "threshold": 1}, "not both"),
     ],
 )
-def test_bad_overrides_name_the_flag(options, flag):
-    with pytest.raises(ns.InputError, match=flag):
+def test_bad_overrides_name_the_keyword(options, cause):
+    with pytest.raises(ns.InputError, match=cause):
         ns.prepare(MATRIX, **options)
 
 

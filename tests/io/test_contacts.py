@@ -93,7 +93,7 @@ def test_a_header_above_names_and_dates_is_no_contact():
 
 def test_day_and_month_in_doubt_need_the_option():
     text = "01/02/2024,a,b\n01/03/2024,b,c\n"
-    with pytest.raises(ns.InputError, match=r"'01/02/2024' may .* --date-format dmy or mdy"):
+    with pytest.raises(ns.InputError, match=r"'01/02/2024' may .* `date_format=.dmy"):
         read(text)
     days = {order: np.ptp(read(text, date_format=order).times) / 86_400 for order in ("dmy", "mdy")}
     assert days == {"dmy": 29, "mdy": 1}
@@ -125,7 +125,7 @@ def test_the_time_column_is_found_or_asked_for(seed, nodes, span, time_first):
     try:
         contacts = read(text)
     except ns.InputError as error:
-        assert span < 10**4 and "give --time" in str(error)  # noqa: PT017, PT018
+        assert span < 10**4 and "give `time=`" in str(error)  # noqa: PT017, PT018
         contacts = read(text, time=1 if time_first else 3)
     assert sorted(rows_of(contacts)) == sorted(rows)
 
@@ -169,8 +169,8 @@ def test_dates_of_digits_alone_are_read_on_request():
         ("i,j,t,weight\n1,2,1 200,5\n", {}, "column 3: '1 200' is not a number"),
         ("i,j\n1,2\n", {}, "no column holds times"),
         ("1 2\n2 3\n", {}, "a time and two nodes"),
-        ("1 2 3\n2 3 1\n3 1 2\n", {}, "column 1 or 3: give --time"),
-        ("a b 1 5\nb c 2 6\n", {}, "column 3 or 4: give --time"),
+        ("1 2 3\n2 3 1\n3 1 2\n", {}, "column 1 or 3: give `time=`"),
+        ("a b 1 5\nb c 2 6\n", {}, "column 3 or 4: give `time=`"),
         ("t,i,j\n1,a,b\nsoon,a,c\n3,a,d\n", {}, "line 3, column 1: 'soon' is not a number"),
         ("t,i,j\n1,a,b\n2,a,\n", {}, "line 3, column 3: the empty cell names no node"),
         ("2024-01-01,a,b\n2024-02-30,a,c\n", {}, "line 2, column 1: '2024-02-30' is not a valid"),
@@ -179,14 +179,14 @@ def test_dates_of_digits_alone_are_read_on_request():
         ("2024-01-01T09:00Z,a,b\n2024-01-01T10:00,a,c\n", {}, "time zone"),
         ("13/01/2024,a,b\n01/14/2024,a,c\n", {}, "write all dates alike"),
         ("13/01/2024,a,b\n", {"date_format": "mdy"}, "not a valid date as mdy"),
-        ("20240131 a b\n20240201 a c\n", {}, "--date-format %Y%m%d or --time-unit s"),
+        ("20240131 a b\n20240201 a c\n", {}, "`date_format=.%Y%m%d.` or `time_unit=.s"),
         ("09:00:20,a,b\n09:00:40,a,c\n", {}, "no date"),
         ("2024-01-01,a,b\n", {"time_unit": "s"}, "does not apply"),
         ("1,a,b\n", {"time_unit": "fortnight"}, "unknown unit"),
         ("1,a,b\n", {"date_format": "%Q"}, "cannot be read as %Q"),
-        ("1,a,b\n", {"source": 2}, "both --source and --target"),
+        ("1,a,b\n", {"source": 2}, "both `source=` and `target=`"),
         ("1,a,b\n", {"time": 1, "source": 2, "target": 2}, "must differ"),
-        ("ward,t,who,whom\nA,1,x,y\nB,2,y,z\n", {}, "give --source and --target"),
+        ("ward,t,who,whom\nA,1,x,y\nB,2,y,z\n", {}, "give `source=` and `target=`"),
     ],
 )
 def test_bad_or_doubtful_files_name_the_cause(text, options, cause):

@@ -139,10 +139,10 @@ def test_nodes_are_labels(read, content, labels, edges):
         (CSV + "Al,Cy,1,5\n", "line 6 has 4 cells"),
         (CSV.replace("1.5", '"1,500"'), "thousands"),
         (MATRIX.rsplit("Bo,", 1)[0], "truncated"),
-        ("person,friend\nAl,Bo\nBo,Cy\n", "--header"),
-        ("0 1 2\n2 0 1\n1 2 0\n", "--input-format"),
+        ("person,friend\nAl,Bo\nBo,Cy\n", "`header=True`"),
+        ("0 1 2\n2 0 1\n1 2 0\n", "`format="),
         ("1 2 1082040961\n2 3 1082155839\n", "Unix times"),
-        ("140 11 12 MED ADM\n160 11 13 MED MED\n", "--source"),
+        ("140 11 12 MED ADM\n160 11 13 MED MED\n", "`source=`"),
         (MTX + "% 3 3 2\n2 1\n3 1\n", "commented out"),
         (MTX + f"{10**12} {10**12} 1\n2 1\n", "limit"),
         (f"*Vertices {10**12}\n*Edges\n", "limit"),
@@ -237,6 +237,16 @@ def test_tudataset_as_a_folder_or_an_archive(tmp_path):
         assert graphs["T_A/2"] == ns.Graph.from_edges(3, [1], [2])
 
 
+OPTIONS = {
+    "ca-netscience.mtx": {"format": "edgelist"},
+    "M_PL_006.csv": {"format": "incidence"},
+    "CS-Aarhus_multiplex.edges": {"source": 2, "target": 3},
+    "Padgett_Florentine_Families.paj": {"variable": "Marital"},
+    "Zachary_Karate_Club.dl": {"variable": "ZACHE"},
+}
+"""For the files that are refused without them."""
+
+
 def manifest():
     lines = (DATA / "MANIFEST.tsv").read_text().splitlines() if DATA.exists() else []
     rows = [row for row in csv.DictReader(lines, delimiter="\t") if row["nodes"]]
@@ -245,10 +255,14 @@ def manifest():
 
 @pytest.mark.parametrize("row", manifest())
 def test_real_files_give_their_counts(row):
-    options = {"format": "edgelist"} if "malformed" in row["format"] else {}
-    graphs = ns.read_set(DATA / row["path"], **options).values()
-    assert sum(graph.n for graph in graphs) == int(row["nodes"])
-    assert sum(graph.as_undirected().m for graph in graphs) == int(row["edges"])
+    path = DATA / row["path"]
+    if options := OPTIONS.get(path.name, {}):
+        with pytest.raises(ns.InputError, match=f"`{next(iter(options))}="):
+            ns.read(path)
+    graphs = ns.read_set(path, **options).values()
+    counts = np.array([(graph.n, graph.as_undirected().m) for graph in graphs])
+    for nodes, edges in counts if "cohorts" in row["path"] else [counts.sum(axis=0)]:
+        assert (nodes, edges) == (int(row["nodes"]), int(row["edges"] or edges))
     traits = {(graph.directed, graph.weighted) for graph in graphs}
     assert traits == {(row["directed"] == "yes", row["weighted"].startswith("yes"))}
 

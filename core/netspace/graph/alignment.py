@@ -7,6 +7,7 @@ import numpy as np
 
 from netspace.common.arrays import run_starts
 from netspace.common.errors import unknown
+from netspace.graph.convert import numbered_alike
 from netspace.graph.graph import Graph
 
 Nodes = Literal["same", "union", "common"]
@@ -18,6 +19,7 @@ def align(graphs: Sequence[Graph], nodes: Nodes, *, needed: bool = True) -> Sequ
         raise unknown("choice of nodes", str(nodes), get_args(Nodes))
     if nodes == "same" or not needed or len({graph.label_bytes for graph in graphs}) < 2:
         return graphs
+    graphs = numbered_alike(graphs)
     labels = [graph.labels for graph in graphs]
     if any(its.dtype == object for its in labels):
         labels = [its if its.dtype == object else its.astype(str).astype(object) for its in labels]

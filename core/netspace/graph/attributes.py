@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from numbers import Real
 from typing import Any
 
@@ -32,6 +32,23 @@ def attribute_array(values: Collection[Any]) -> Array:
     floats = numbers.astype(np.float64)
     whole = (np.abs(floats) < 2**63).all() and (floats == floats.round()).all()
     return read_only(numbers.astype(np.int64) if whole else floats)
+
+
+def from_node_data(nodes: Sequence[Mapping[Any, Any]]) -> tuple[dict[str, list[Any]], list[str]]:
+    """Each attribute's values from each node's, and the names of those that hold lists or objects.
+
+    >>> from_node_data([{"kind": "C", "position": (0, 1)}, {}])
+    ({'kind': ['C', None]}, ['position'])
+    """
+    kept, dropped = {}, []
+    for name in dict.fromkeys(name for node in nodes for name in node):
+        values = [node.get(name) for node in nodes]
+        kinds = set(map(type, values)) - {type(None)}
+        if not all(issubclass(kind, str | Real | np.bool_) for kind in kinds):
+            dropped.append(str(name))
+        elif kinds:
+            kept[str(name)] = values
+    return kept, dropped
 
 
 def is_missing(value: Any) -> bool:

@@ -1,6 +1,9 @@
 """Turn whatever a user holds into a `Graph`, without changing it."""
 
+import logging
 import sys
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -8,8 +11,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 import scipy
 
-from netspace.common.arrays import Array
+from netspace.common.arrays import Array, Floats
 from netspace.common.errors import InputError, require
+from netspace.graph.attributes import from_node_data, is_missing
+from netspace.graph.columns import weight_name
 from netspace.graph.graph import Graph
 
 if TYPE_CHECKING:
@@ -18,24 +23,35 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Matrix: TypeAlias = "Array | scipy.sparse.sparray[Any, Any] | scipy.sparse.spmatrix[Any]"
-GraphObject: TypeAlias = "Graph | networkx.Graph | igraph.Graph | pd.DataFrame | Matrix"
+Pairs: TypeAlias = "Sequence[tuple[Any, ...]]"
+GraphObject: TypeAlias = "Graph | networkx.Graph | igraph.Graph | pd.DataFrame | Matrix | Pairs"
+
+_SINGLE_PRECISION = 1e-5
+"""How far apart two copies of a single-precision number may be, once printed to six digits."""
+
+log = logging.getLogger("netspace")
 
 
 def from_object(source: GraphObject) -> Graph:
-    """The `Graph` of a networkx or igraph graph, or of an adjacency matrix."""
-    if isinstance(source, Graph):
-        return source
-    if _is(source, "networkx", "Graph"):
-        return _from_networkx(source)
-    if _is(source, "igraph", "Graph"):
-        return _from_igraph(source)
-    if _is(source, "pandas", "DataFrame"):
-        return _from_frame(source)
-    if isinstance(source, np.ndarray) or scipy.sparse.issparse(source):
-        return from_matrix(source)
+    """The `Graph` of a networkx or igraph graph, an adjacency matrix, or a list of edges."""
+    given: Any = source
+    if isinstance(given, Graph):
+        return given
+    if _is(given, "networkx", "Graph"):
+        return _from_networkx(given)
+    if _is(given, "igraph", "Graph"):
+        return _from_igraph(given)
+    if _is(given, "pandas", "DataFrame"):
+        return _from_frame(given)
+    if scipy.sparse.issparse(given):
+        return from_matrix(given)
+    if hasattr(given, "__array__"):
+        return from_edge_index(given) if is_edge_index(given) else from_matrix(np.asanyarray(given))
+    if isinstance(given, Collection) and given and all(isinstance(e, tuple | list) for e in given):
+        return _from_rows(given)
     raise InputError(
-        f"a {type(source).__name__} is not a graph: give a netspace, networkx or igraph graph, "
-        "a NumPy or SciPy adjacency matrix, or a path"
+        f"a {type(given).__name__} is not a graph: give a netspace, networkx or igraph graph, "
+        "an adjacency matrix, a table or list of edges, or a path"
     )
 
 
@@ -44,7 +60,7 @@ def _is(source: object, module: str, name: str) -> bool:
     return module in sys.modules and isinstance(source, getattr(sys.modules[module], name))
 
 
-def _numbers(values: Any) -> Any:
+def _numbers(values: Any) -> Floats:
     try:
         require(not np.iscomplexobj(values), "they are complex")
         return np.asarray(values, dtype=np.float64)
@@ -52,86 +68,246 @@ def _numbers(values: Any) -> Any:
         raise InputError(f"weights must be real numbers: {error}") from None
 
 
+def _weights(edge_data: Sequence[Mapping[Any, Any]]) -> Floats | None:
+    """The weights under the names that files use. With none, repeated edges must not add up."""
+    name = weight_name(key for key in set().union(*edge_data) if isinstance(key, str))
+    given = [data.get(name) for data in edge_data] if name else []
+    if all(weight is None for weight in given):
+        return None
+    try:
+        return _numbers([1 if weight is None else weight for weight in given])
+    except InputError:
+        if name == "value":  # which may as well be a description
+            return None
+        raise
+
+
+def _attributes(node_data: Sequence[Mapping[Any, Any]]) -> dict[str, list[Any]]:
+    kept, dropped = from_node_data(node_data)
+    if dropped:
+        log.info("node attributes that are no numbers or text are left out: %s", ", ".join(dropped))
+    return kept
+
+
 def _from_networkx(graph: Any) -> Graph:
+    directed = graph.is_directed()
+    attributes = _attributes([data for _, data in graph.nodes(data=True)])
     if graph.is_multigraph():
-        return _from_multigraph(graph)
+        places = {node: i for i, node in enumerate(graph)}
+        edges = list(graph.edges(data=True))
+        tails, heads = ([places[edge[end]] for edge in edges] for end in (0, 1))
+        weights = _weights([data for _, _, data in edges])
+        return Graph.from_edges(
+            list(graph), tails, heads, weights, directed=directed, attributes=attributes
+        )
     rows = dict(graph.adjacency())
-    degrees = list(map(len, rows.values()))
     neighbours: Any = chain.from_iterable(rows.values())
     numbered = list(rows) == list(range(len(rows)))
     if not numbered:
         neighbours = map({node: i for i, node in enumerate(rows)}.__getitem__, neighbours)
-    sources = np.repeat(np.arange(len(rows)), degrees)
+    sources = np.repeat(np.arange(len(rows)), list(map(len, rows.values())))
     targets = np.fromiter(neighbours, np.int64, len(sources))
-    once = slice(None) if graph.is_directed() else sources <= targets
+    once = slice(None) if directed else sources <= targets
     weights = None
     if any(any(row.values()) for row in rows.values()):
-        given = [data.get("weight", 1) for row in rows.values() for data in row.values()]
-        weights = _numbers(given)[once]
-    nodes = len(rows) if numbered else list(rows)
+        weights = _weights([data for row in rows.values() for data in row.values()])
     return Graph.from_edges(
-        nodes, sources[once], targets[once], weights, directed=graph.is_directed()
+        len(rows) if numbered else list(rows),
+        sources[once],
+        targets[once],
+        None if weights is None else weights[once],
+        directed=directed,
+        attributes=attributes,
     )
-
-
-def _from_multigraph(graph: Any) -> Graph:
-    places = {node: i for i, node in enumerate(graph)}
-    edges = list(graph.edges(data="weight"))
-    sources, targets = ([places[edge[end]] for edge in edges] for end in (0, 1))
-    weights = _declared([weight for _, _, weight in edges])
-    return Graph.from_edges(list(graph), sources, targets, weights, directed=graph.is_directed())
-
-
-def _declared(weights: list[Any]) -> Any:
-    """Weights of which some may be missing. With none, repeated edges must not add up."""
-    if all(weight is None for weight in weights):
-        return None
-    return _numbers([1 if weight is None else weight for weight in weights])
 
 
 def _from_igraph(graph: Any) -> Graph:
     ends = np.fromiter(chain.from_iterable(graph.get_edgelist()), np.int64)
     names = [name for name in ("name", "_nx_name") if name in graph.vs.attributes()]
+    others = [name for name in graph.vs.attributes() if name not in names]
+    weight = weight_name(graph.es.attributes())
+    node_data = zip(*(graph.vs[name] for name in others), strict=True)
     return Graph.from_edges(
         graph.vs[names[0]] if names else graph.vcount(),
         ends[::2],
         ends[1::2],
-        _declared(graph.es["weight"]) if graph.is_weighted() else None,
+        _weights([{weight: value} for value in graph.es[weight]]) if weight else None,
         directed=graph.is_directed(),
         positional=not names,
+        attributes=_attributes([dict(zip(others, row, strict=True)) for row in node_data]),
     )
+
+
+def _from_rows(rows: Collection[Any]) -> Graph:
+    """Pairs, each with any weight or dictionary of attributes, or a matrix as nested lists."""
+    widths = set(map(len, rows))
+    if widths == {len(rows)} and isinstance(next(iter(rows)), list):
+        with suppress(TypeError, ValueError):
+            matrix = np.array(rows, dtype=np.float64)
+            if len(rows) > 3 or not matrix.diagonal().any():
+                return from_matrix(matrix)
+    require(widths <= {2, 3}, "each edge in a list is two nodes, with any weight after them")
+    nodes = list(dict.fromkeys(node for row in rows for node in row[:2]))
+    require(not any(map(is_missing, nodes)), "an edge in the list lacks an end")
+    places = {node: i for i, node in enumerate(nodes)}
+    sources, targets = ([places[row[end]] for row in rows] for end in (0, 1))
+    extras = [row[2] if len(row) == 3 else {} for row in rows]
+    weights = _weights([e if isinstance(e, Mapping) else {"weight": e} for e in extras])
+    return Graph.from_edges(nodes, sources, targets, weights)
+
+
+def is_edge_index(array: Any) -> bool:
+    """Whether an array is integers in two rows or two columns, and no square."""
+    given = np.asarray(array)
+    return given.dtype.kind in "iu" and given.ndim == 2 and given.shape.count(2) == 1
+
+
+def from_edge_index(array: Any, directed: bool = False) -> Graph:
+    """The graph of two rows, or two columns, of node numbers."""
+    given = np.asarray(array)
+    ends = given if len(given) == 2 else given.T
+    nodes, positions = np.unique(ends, return_inverse=True)
+    sources, targets = positions.reshape(2, -1)
+    return Graph.from_edges(nodes, sources, targets, directed=directed)
+
+
+def is_edge_table(source: object) -> bool:
+    """Whether something is a DataFrame whose rows are not labelled as its columns are."""
+    frame: Any = source
+    if not _is(frame, "pandas", "DataFrame"):
+        return False
+    if len(frame) != len(frame.columns):
+        return True
+    has_text = any(isinstance(cell, str) for cell in frame.iloc[:1].to_numpy().flat)
+    return has_text or sorted(map(str, frame.index)) != sorted(map(str, frame.columns))
 
 
 def _from_frame(frame: Any) -> Graph:
-    rows, columns = list(map(str, frame.index)), list(map(str, frame.columns))
     require(
-        sorted(rows) == sorted(columns),
-        "a DataFrame must be an adjacency matrix, with the same labels on its rows and columns",
+        not is_edge_table(frame),
+        "its rows and columns have different labels: read a table of edges with ns.read",
     )
-    places = {label: i for i, label in enumerate(columns)}
-    return from_matrix(frame.to_numpy()[:, [places[label] for label in rows]], list(frame.index))
+    places = {str(label): i for i, label in enumerate(frame.columns)}
+    order = [places[str(label)] for label in frame.index]
+    return from_matrix(frame.to_numpy()[:, order], list(frame.index))
 
 
-def from_matrix(matrix: Any, labels: list[Any] | None = None) -> Graph:
-    """The graph of a dense or sparse adjacency matrix: undirected if symmetric up to rounding."""
+def from_matrix(
+    matrix: Any, labels: list[Any] | None = None, *, missing: str | None = None
+) -> Graph:
+    """Make the graph of an adjacency matrix, which is undirected if the matrix is symmetric.
+
+    Rounding in single precision does not count against symmetry. The diagonal is ignored, a
+    masked entry is no edge, and a triangle of NaN mirrors the other.
+
+    Parameters
+    ----------
+    matrix : array or sparse matrix
+        Square, with the sources as rows.
+    labels : list, optional
+        One for each row. The default numbers the nodes from 0.
+    missing : {"absent"}, optional
+        Take any other NaN for no edge. By default it is an error.
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
+    >>> from_matrix(np.array([[np.nan, 2], [np.nan, np.nan]]), ["a", "b"])
+    <Graph: 2 nodes, 1 edges, weighted>
+    """
     require(
         matrix.ndim == 2 and matrix.shape[0] == matrix.shape[1],
         f"an adjacency matrix must be square, not of shape {matrix.shape}",
     )
     if isinstance(matrix, np.ndarray):
-        matrix = _numbers(matrix)
+        matrix = _without_gaps(matrix, labels, missing)
         sources, targets = np.nonzero(matrix)
         weights = matrix[sources, targets]
     else:
         entries = matrix.tocoo()
-        stored = entries.data != 0
-        sources, targets = entries.row[stored], entries.col[stored]
-        weights = _numbers(entries.data[stored])
+        weights = _numbers(entries.data)
+        stored = (weights != 0) & ~(np.isnan(weights) & (missing == "absent"))
+        sources, targets, weights = entries.row[stored], entries.col[stored], weights[stored]
     nodes = matrix.shape[0] if labels is None else labels
     arcs = Graph.from_edges(nodes, sources, targets, weights, directed=True)
+    return replace(undirected_if_mutual(arcs), positional=labels is None)
+
+
+def undirected_if_mutual(arcs: Graph) -> Graph:
+    """The undirected graph, if every arc has an opposite of the same weight up to rounding."""
     edges = arcs.as_undirected()
-    symmetric = 2 * edges.m == arcs.m and (
-        not arcs.weighted
-        or np.allclose(edges.as_directed().edge_weights, arcs.edge_weights, rtol=1e-9, atol=0)
+    if 2 * edges.m != arcs.m:
+        return arcs
+    if arcs.weights is None:
+        return edges
+    tolerance = _SINGLE_PRECISION / 2 if (arcs.weights % 1).any() else 0  # counts are exact
+    # Sums of signed terms, such as correlations, round in proportion to the terms.
+    floor = tolerance / 50 * np.abs(arcs.weights).max() if arcs.weights.min() < 0 else 0
+    means = edges.as_directed().edge_weights
+    return edges if np.allclose(means, arcs.weights, rtol=tolerance, atol=floor) else arcs
+
+
+def _without_gaps(given: Array, labels: list[Any] | None, missing: str | None) -> Floats:
+    matrix = _numbers(given)
+    masked = np.zeros(matrix.shape, dtype=bool)
+    if hasattr(given, "mask"):
+        masked = np.ma.getmaskarray(given)
+        matrix = np.where(masked, np.nan, matrix)
+    if not (gaps := np.isnan(matrix)).any():
+        return matrix
+    if lacks_a_triangle(gaps):
+        matrix, masked = np.where(gaps, matrix.T, matrix), masked & masked.T
+    gaps = np.isnan(matrix) & ~masked & ~np.eye(len(matrix), dtype=bool)
+    if gaps.any() and missing != "absent":
+        worst = int(np.argmax(gaps.sum(axis=0) + gaps.sum(axis=1)))
+        node = f"row {worst + 1}" if labels is None else repr(str(labels[worst]))
+        raise InputError(
+            f"{gaps.sum():,} weights are missing or infinite, most of all those of {node}: "
+            'give `missing="absent"` if they are no edges'
+        )
+    return np.where(np.isnan(matrix), 0, matrix)
+
+
+def lacks_a_triangle(gaps: Array) -> bool:
+    """Whether a square's gaps cover all that is above its diagonal, or all that is below."""
+    below = np.tri(len(gaps), k=-1, dtype=bool)
+    return bool(gaps[below].all() != gaps[below.T].all())
+
+
+def matrices_of(stack: Array) -> list[Array]:
+    """The square matrices of a stack along the first axis or, as in MATLAB, the last."""
+    first, middle, last = stack.shape
+    require(middle in (first, last), f"an array of shape {stack.shape} holds no square matrices")
+    if first != last:
+        return list(stack if middle == last else stack.transpose(2, 0, 1))
+    # In a cube only the matrices can tell: they are symmetric, or else have an empty diagonal.
+    ways = [stack, stack.transpose(2, 0, 1)]
+    if np.array_equal(*ways):
+        return list(stack)
+    symmetric = [np.allclose(way, way.swapaxes(1, 2), equal_nan=True) for way in ways]
+    hollow = [not np.nan_to_num(way.diagonal(axis1=1, axis2=2)).any() for way in ways]
+    for fits in symmetric, hollow:
+        if fits.count(True) == 1:
+            return list(ways[fits.index(True)])
+    raise InputError("a cube may be stacked along its first axis or its last: give each matrix")
+
+
+def numbered_alike(graphs: Sequence[Graph]) -> Sequence[Graph]:
+    """Number unlabelled graphs from 1 if the others are, before nodes are matched by label."""
+    sizes = {graph.n for graph in graphs if graph.positional}
+    labelled = [graph.labels for graph in graphs if graph.n and not graph.positional]
+    if not sizes or not labelled:
+        return graphs
+    if all(labels.dtype != object for labels in labelled):
+        lowest, highest = min(ids[0] for ids in labelled), max(ids[-1] for ids in labelled)
+        if lowest == 0:
+            return graphs
+        if lowest > 0 and highest == max(sizes):
+            return [replace(g, labels=g.labels + 1) if g.positional else g for g in graphs]
+    raise InputError(
+        "one graph has no node labels, and it is not clear which of its rows are which of the "
+        f"other's nodes ({labelled[0][0]} to {labelled[0][-1]}): label its rows and columns"
     )
-    return replace(edges if symmetric else arcs, positional=labels is None)

@@ -9,6 +9,8 @@ import numpy as np
 from netspace.common.arrays import Array, Ints, run_starts
 from netspace.common.errors import InputError
 
+_MANY_LABELS = 50_000
+
 
 def label_array(labels: Collection[Any]) -> Array:
     """Labels as integers if every one is written as an integer, and otherwise as strings."""
@@ -17,7 +19,9 @@ def label_array(labels: Collection[Any]) -> Array:
     with suppress(OverflowError):
         if set(map(type, labels)) <= {int}:
             return np.fromiter(labels, np.int64, len(labels))
-    texts = [label if type(label) is str else _text(label) for label in labels]
+    texts = labels.tolist() if isinstance(labels, np.ndarray) else list(labels)
+    if set(map(type, texts)) != {str}:
+        texts = list(map(_text, texts))
     with suppress(ValueError, OverflowError):
         numbers = list(map(int, texts))
         if list(map(str, numbers)) == texts:
@@ -49,7 +53,7 @@ def sort_labels(labels: Collection[Any], *positions: Ints) -> tuple[Array, tuple
         raise InputError(f"two nodes have the label {str(ordered[~starts][0])!r}")
     places = np.empty(len(array), dtype=np.int64)
     places[order] = np.arange(len(array))
-    return ordered, tuple(places[it] for it in positions)
+    return ordered, tuple(places[given] for given in positions)
 
 
 def find_labels(labels: Array, among: Array) -> Ints:
@@ -57,5 +61,12 @@ def find_labels(labels: Array, among: Array) -> Ints:
     if labels.dtype != among.dtype or not len(among):
         positions = {str(label): i for i, label in enumerate(among.tolist())}
         return np.array([positions.get(str(label), -1) for label in labels.tolist()], np.int64)
+    if labels.dtype == object and len(labels) > _MANY_LABELS:
+        import pandas as pd
+
+        # Sorted labels are merged in one pass, where a search would compare each of them often.
+        known, wanted = pd.Index(among, dtype=object), pd.Index(labels, dtype=object)
+        _, matches, _ = known.join(wanted, how="right", return_indexers=True)
+        return np.arange(len(labels)) if matches is None else matches.astype(np.int64)
     found = np.searchsorted(among, labels)
     return np.where(among.take(found, mode="clip") == labels, found, -1)

@@ -1,5 +1,6 @@
 """The user's overrides of a graph's direction, weights and extent."""
 
+import logging
 import math
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
@@ -7,12 +8,17 @@ from typing import Literal, get_args
 import numpy as np
 
 from netspace.common.arrays import Array, Floats, Ints
-from netspace.common.errors import require, unknown
+from netspace.common.errors import InputError, require, unknown
 from netspace.graph.attributes import at_positions
 from netspace.graph.graph import Graph
 
 Scale = Literal["raw", "mean", "max", "log"]
 Negative = Literal["drop", "abs"]
+Ties = Literal["keep", "drop", "random"]
+
+_DENSITY_TOLERANCE = 0.05
+
+log = logging.getLogger("netspace")
 
 
 @dataclass(frozen=True)
@@ -26,18 +32,22 @@ class Preparation:
     threshold: float | None = None
     density: float | None = None
     negative: str | None = None
+    ties: str | None = None
 
     def __post_init__(self) -> None:
         if self.weights not in get_args(Scale):
-            raise unknown("--weights", str(self.weights), get_args(Scale))
+            raise unknown("choice of `weights=`", str(self.weights), get_args(Scale))
         if self.negative not in (None, *get_args(Negative)):
-            raise unknown("--negative", str(self.negative), get_args(Negative))
-        require(None in (self.threshold, self.density), "give --threshold or --density, not both")
-        require(math.isfinite(self.threshold or 0), "--threshold must be a finite number")
+            raise unknown("choice of `negative=`", str(self.negative), get_args(Negative))
+        if self.ties not in (None, *get_args(Ties)):
+            raise unknown("choice of `ties=`", str(self.ties), get_args(Ties))
+        require(None in (self.threshold, self.density), "give `threshold=` or `density=`, not both")
+        require(math.isfinite(self.threshold or 0), "`threshold=` must be a finite number")
         require(
             self.density is None or 0 < self.density <= 1,
-            f"--density is a share above 0 and up to 1, not {self.density}",
+            f"`density=` is a share above 0 and up to 1, not {self.density}",
         )
+        require(self.density or not self.ties, "`ties=` applies only with `density=`")
 
     @property
     def ignores_weights(self) -> bool:
@@ -49,9 +59,10 @@ class Preparation:
             graph = _reweighted(graph, signless)
         if self.directed is not None:
             graph = graph.as_directed() if self.directed else graph.as_undirected()
-        cut = self.threshold if self.density is None else _cut_at_density(graph, self.density)
-        if cut is not None:
-            graph = _reweighted(graph, np.where(graph.edge_weights >= cut, graph.edge_weights, 0))
+        if self.threshold is not None:
+            graph = _with_only(graph, graph.edge_weights >= self.threshold)
+        if self.density is not None:
+            graph = _with_only(graph, _heaviest(graph, self.density, self.ties))
         if self.largest_component:
             graph = largest_component(graph)
         if self.unweighted:
@@ -65,19 +76,47 @@ def _reweighted(graph: Graph, weights: Floats) -> Graph:
     return graph.with_edges(*graph.ends, weights)
 
 
-def _cut_at_density(graph: Graph, density: float) -> float | None:
-    """The least weight to keep. Breaking a tie there would make the result depend on labels."""
+def _with_only(graph: Graph, kept: Array) -> Graph:
+    return _reweighted(graph, np.where(kept, graph.edge_weights, 0))
+
+
+def _heaviest(graph: Graph, density: float, ties: str | None) -> Array:
+    """Mark the edges to keep. Only `ties="random"` parts equal ones, as that depends on labels."""
     pairs = graph.n * (graph.n - 1) // (1 if graph.directed else 2)
-    count = math.floor(density * pairs + 0.5)
-    if count >= graph.m:
-        return None
-    require(np.ptp(graph.edge_weights), "--density cannot choose among edges of equal weight")
-    return float(np.partition(graph.edge_weights, -count)[-count]) if count else math.inf
+    wanted = math.floor(density * pairs + 0.5)
+    allowed_miss = _DENSITY_TOLERANCE * wanted
+    weights = graph.edge_weights
+    if wanted - graph.m > allowed_miss:
+        problem = f"`density={density:g}` is out of reach: all edges make {graph.density:.3g}"
+        require(ties == "keep", f'{problem}. Ask for no more, or give `ties="keep"` to keep all')
+        log.warning(problem)
+    if wanted >= graph.m or not wanted:
+        return np.full(graph.m, wanted > 0)
+    cut = np.partition(weights, -wanted)[-wanted]
+    heavier, with_ties = weights > cut, weights >= cut
+    fewest, most = int(heavier.sum()), int(with_ties.sum())
+    if ties == "random":
+        # Each graph has its own seed, or graphs would agree on the tied edges that they keep.
+        rng = np.random.default_rng(list(graph.key))
+        heavier[rng.choice(np.flatnonzero(weights == cut), wanted - fewest, replace=False)] = True
+        return heavier
+    if ties == "keep" or most == wanted or (not ties and most - wanted <= allowed_miss):
+        return with_ties
+    if ties == "drop" or wanted - fewest <= allowed_miss:
+        return heavier
+    raise InputError(
+        f"`density={density:g}` falls among {most - fewest:,} edges of equal weight ({cut:g}), so "
+        f"the densities within reach are {fewest / pairs:.3g} and {most / pairs:.3g}: "
+        'give `ties="drop"`, `ties="keep"` or `ties="random"`'
+    )
 
 
 def _scaled(weights: Floats, scale: str) -> Floats:
     if scale == "log":
-        require(weights.min() > 0, "--weights log needs positive weights: give --negative drop|abs")
+        require(
+            weights.min() > 0,
+            '`weights="log"` needs positive weights: give `negative="drop"` or `negative="abs"`',
+        )
         return np.log1p(weights) / float(np.log1p(1))
     shares: Floats = weights / np.abs(weights).max()
     # Sorted, since the rounding of a sum depends on its order.

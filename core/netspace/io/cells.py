@@ -1,24 +1,43 @@
 """What the text of a table's cells means, as numbers or as node labels."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from netspace.common.arrays import Array, Ints
-
-if TYPE_CHECKING:
-    import pandas as pd
+from netspace.common.arrays import Array, Ints, run_starts
 
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,3})?")
 _WHOLE = re.compile(r"-?(0|[1-9]\d*)(\.0+)?|-?\d(\.\d+)?[eE]\+\d\d", re.ASCII)
+_LONGEST_PACKED_LABEL = 128
+
+MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "<na>", "\\n", "?", "."}
+"""How programs and people write that there is no value, in lower case."""
+CONSTANTS = {"true": 1.0, "false": 0.0, "inf": np.inf, "-inf": -np.inf, "infinity": np.inf}
 
 
 def is_number(cell: str) -> bool:
     """Whether a cell is a finite number, with a decimal point or a decimal comma."""
     return _NUMBER.fullmatch(cell) is not None
+
+
+def is_missing(cell: str) -> bool:
+    return cell.lower() in MISSING
+
+
+def is_entry(cell: str) -> bool:
+    """Whether a cell may stand in a matrix."""
+    return is_number(cell) or is_missing(cell) or cell.lower() in CONSTANTS
+
+
+def is_fraction(cell: str) -> bool:
+    return is_number(cell) and float(cell.replace(",", ".").replace("−", "-")) % 1 != 0
+
+
+def counts_rows(cells: Sequence[str]) -> bool:
+    """Whether cells count up from 0 or 1, as the default labels of pandas and R do."""
+    return any(list(cells) == [str(start + i) for i in range(len(cells))] for start in (0, 1))
 
 
 def may_be_thousands(cells: Iterable[str], mark: str) -> bool:
@@ -58,18 +77,70 @@ def number_integers(ids: Ints) -> tuple[Array, Ints]:
     return labels, (np.cumsum(used) - 1).take(ids, out=ids, mode="clip")  # "raise" would copy
 
 
-def number_texts(cells: "pd.Series[str]") -> tuple[Array, Ints]:
-    """The distinct labels, without the spaces around them, and each cell's position among them."""
+def cell_bounds(data: bytes, start: int, delimiter: str, width: int) -> Ints | None:
+    """The position before the first cell and after each one, if no quote or gap complicates it."""
+    if not data.endswith(b"\n") or data.find(b'"', start) >= 0:
+        return None
+    if delimiter == " " and data.find(b"\t", start) >= 0:
+        return None
+    characters = np.frombuffer(data, np.uint8)[start:]
+    stops = np.flatnonzero((characters == ord(delimiter)) | (characters == ord("\n")))
+    row = np.frombuffer((delimiter * (width - 1) + "\n").encode(), np.uint8)
+    if len(stops) % width or (characters[stops].reshape(-1, width) != row).any():
+        return None
+    bounds: Ints = np.concatenate([[-1], stops]) + start
+    return bounds if np.diff(bounds).min() > 1 else None
+
+
+def number_bytes(data: bytes, starts: Ints, lengths: Ints) -> tuple[list[str], Ints] | None:
+    """The distinct cells in order, and each one's position, with no string made for each cell.
+
+    Cells are cut into eight-byte integers and hashed. None if they are too long, or two collide.
+    """
     import pandas as pd
 
-    positions, found = pd.factorize(cells)
-    spellings = found.to_numpy(object)
-    labels = [spelling.strip() for spelling in spellings.tolist()]
-    if all(map(_WHOLE.fullmatch, labels)):  # NumPy, pandas and R write ids as 7.0 or 1e+05
-        values = list(map(Decimal, labels))
-        if all(value == int(value) for value in values):
-            labels = [str(int(value)) for value in values]
-    if labels == spellings.tolist():
-        return spellings, positions
-    merged, distinct = pd.factorize(np.array(labels, dtype=object))
-    return distinct, merged[positions]
+    longest = int(lengths.max())
+    if longest > _LONGEST_PACKED_LABEL:
+        return None
+    padded = data + bytes(longest + 8)
+    eight_bytes: Array = np.ndarray(len(data) + longest, "<u8", padded, strides=(1,))
+    hashes, pieces = np.zeros(len(starts), np.uint64), []
+    for offset in range(0, longest, 8):
+        masks = [2 ** (8 * min(max(length - offset, 0), 8)) - 1 for length in range(longest + 1)]
+        piece = eight_bytes[offset:][starts]
+        piece &= np.array(masks, np.uint64)[lengths]
+        pieces.append(piece)
+        hashes ^= piece
+        hashes *= np.uint64(0x9E3779B97F4A7C15)
+        hashes ^= hashes >> np.uint64(29)
+    positions, distinct = pd.factorize(hashes, size_hint=min(len(hashes), 2**20))
+    # Positions are given out in order, so each new maximum is a cell's first appearance.
+    firsts = np.flatnonzero(run_starts(np.maximum.accumulate(positions)))
+    examples = [piece[firsts] for piece in pieces]
+    if any(
+        (example[positions] != piece).any() for example, piece in zip(examples, pieces, strict=True)
+    ):
+        return None
+    order = np.lexsort([example.byteswap() for example in reversed(examples)])
+    ranks = np.empty(len(distinct), np.int64)
+    ranks[order] = np.arange(len(distinct))
+    packed = np.stack(examples, axis=1)[order].view(f"S{8 * len(pieces)}").ravel()
+    return b"\n".join(packed.tolist()).decode().split("\n"), ranks[positions]
+
+
+def as_labels(spellings: list[str], positions: Ints) -> tuple[list[str], Ints]:
+    """Merge the spellings that differ only in the spaces around them or in a number's form."""
+    labels = list(map(str.strip, spellings))
+    if all(_WHOLE.fullmatch(label) or is_missing(label) for label in labels):
+        labels = list(map(_as_integer, labels))
+    if labels == spellings:
+        return labels, positions
+    places = {label: i for i, label in enumerate(dict.fromkeys(labels))}
+    return list(places), np.array([places[label] for label in labels])[positions]
+
+
+def _as_integer(label: str) -> str:
+    """NumPy, pandas and R write ids as 7.0 or 1e+05."""
+    if is_missing(label) or (value := Decimal(label)) != int(value):
+        return label
+    return str(int(value))

@@ -1,26 +1,28 @@
-"""Which columns of a contact list hold the time and the two nodes."""
+"""Which column of a contact list holds the time."""
 
 import re
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from netspace.common.arrays import Floats
 from netspace.common.errors import require
+from netspace.graph.columns import named_ends, weight_name, words
+from netspace.io.columns import (
+    Column,
+    are_partners,
+    data_columns,
+    find_ends,
+    overlap,
+    spread,
+    with_header_settled,
+)
 from netspace.io.contact_times import CLOCK, DATE
 from netspace.io.tables import Table
-
-Column = str | int | None
 
 _TIME_WORDS = {
     *("t", "ts", "time", "timestamp", "date", "datetime", "unixtime", "epoch", "when", "onset"),
     *("start", "seconds", "ms", "minute", "hour", "day", "week", "year", "step", "timestep"),
 }
 _LENGTH_WORDS = {"duration", "length", "end", "stop", "spent"}
-_END_WORDS = (
-    {"source", "src", "from", "sender", "ego", "i", "u", "1", "a"},
-    {"target", "dst", "dest", "to", "receiver", "recipient", "alter", "j", "v", "2", "b"},
-)
+_AMOUNT_WORDS = {"w", "count", "score", "strength", "amount", "duration", "length"}
 _UNIX_SINCE = 5e8
 """1985, in seconds."""
 
@@ -34,43 +36,35 @@ class Columns:
     target: Column = None
 
 
-def words(name: str) -> list[str]:
-    """The words of a heading such as `startTime (ms)` or `node_1`."""
-    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", name)]
-
-
 def holds(table: Table, column: int, pattern: re.Pattern[str]) -> bool:
     """Whether a column is meant to hold dates or clock times, though some cells may be wrong."""
     sample = table.sample(column)
     return 2 * sum(bool(pattern.match(cell)) for cell in sample) >= max(len(sample), 1)
 
 
-def with_any_header(table: Table) -> Table:
-    """A first row without a time, whose words name no node below, is a header."""
-    first, *rest = table.head
-    if table.names or any(table.is_number(cell) or DATE.match(cell) for cell in first):
-        return table
-    nodes_below = {cell for row in rest for cell in row}
-    return table.with_header() if nodes_below.isdisjoint(first) else table
-
-
-def with_clock_named(table: Table) -> Table:
-    """Spaces cut a date from its time of day, where the header has one name for both."""
+def with_names(table: Table, header: bool | None, given: Columns) -> Table:
+    """The table with its header. A first row without a time is one."""
+    first = table.head[0]
+    if header is None and not any(table.is_number(cell) or DATE.match(cell) for cell in first):
+        header = any(holds(table, i, DATE) for i in range(table.width)) or None
+    table = with_header_settled(table, header, (given.time, given.source, given.target))
+    # Spaces cut a date from its time of day, where the header has one name for both.
     names, width = table.names, len(table.head[0])
     date = next((i for i in range(width) if holds(table, i, DATE)), None)
     if not names or date is None or width - len(names) != len(time_columns(table, date)) - 1:
         return table
-    return replace(
-        table, names=[*names[:date], *[names[date]] * (width - len(names)), *names[date:]]
-    )
+    repeats = [names[date]] * (width - len(names))
+    return replace(table, names=[*names[:date], *repeats, *names[date:]])
 
 
 def time_candidates(table: Table, given: Columns) -> list[int]:
     """The columns that may hold the time, once the header and the cells have had their say."""
     if given.time is not None:
-        return [table.column(given.time, "--time")]
-    ends = _given_ends(table, given)
-    free = [i for i in _real_columns(table) if i not in ends]
+        return [table.column(given.time, "`time=`")]
+    asked = {"`source=`": given.source, "`target=`": given.target}
+    ends = [table.column(name, option) for option, name in asked.items() if name is not None]
+    columns = data_columns(table) if table.names else range(table.width)
+    free = [i for i in columns if i not in ends]
     dated = [i for i in free if holds(table, i, DATE)]
     numeric = [i for i in free if table.is_numeric(i)]
     named = [i for i in range(table.width) if i not in ends and _names_time(table, i)]
@@ -79,14 +73,14 @@ def time_candidates(table: Table, given: Columns) -> list[int]:
             return sorted(found)
     require(
         not any(holds(table, i, CLOCK) for i in free),
-        "its times of day have no date: add one, or give --time and --date-format %H:%M:%S",
+        'its times of day have no date: add one, or give `time=` and `date_format="%H:%M:%S"`',
     )
     if named:  # its cells are wrong, which is no reason to take another column for it
         return named
-    named_ends = _named_ends(table, free) or ()
-    numeric = [i for i in numeric if i not in named_ends]
-    require(numeric, "no column holds times: give --time, and --date-format for unusual dates")
-    if len(numeric) > 1 and ends == [None, None] and not named_ends:
+    ends += named_ends(table.names or []) or ()
+    numeric = [i for i in numeric if i not in ends and not _names_amount(table, i)]
+    require(numeric, "no column holds times: give `time=`, and `date_format=` for unusual dates")
+    if len(numeric) > 1 and not ends:
         numeric = _by_layout(table, numeric)
     unix = [i for i in numeric if _is_unix(table, i)]
     return unix if len(unix) == 1 and not _is_unix(table, 1) else numeric
@@ -106,39 +100,16 @@ def time_columns(table: Table, time: int) -> list[int]:
 
 
 def node_columns(table: Table, given: Columns, time: list[int]) -> tuple[int, int]:
-    """Those given, those named, or else the first two that are not the time's."""
-    source, target = _given_ends(table, given)
-    require((source is None) == (target is None), "give both --source and --target, or neither")
-    if source is not None and target is not None:
-        require(
-            len({source, target, *time}) == 2 + len(time),
-            "--time, --source and --target must differ",
-        )
-        return source, target
-    free = [i for i in _real_columns(table) if i not in time and not holds(table, i, DATE)]
-    require(len(free) >= 2, "a contact needs a time and two nodes, and there are too few columns")
-    if named := _named_ends(table, free):
-        return named
-    usual = not table.names and (time[0] in (0, 2) or free[:2] == [0, 1])
+    """The columns of the two nodes, which are found as those of an edge list are."""
     require(
-        len(free) == 2
-        or _share_nodes(table, *free[:2])
-        or (usual and not _share_nodes(table, *free[1:3])),
-        "it is not clear which columns hold the nodes: give --source and --target",
+        (given.source is None) == (given.target is None),
+        "give both `source=` and `target=`, or neither",
     )
-    return free[0], free[1]
-
-
-def _given_ends(table: Table, given: Columns) -> list[int | None]:
-    asked = {"--source": given.source, "--target": given.target}
-    return [None if it is None else table.column(it, flag) for flag, it in asked.items()]
-
-
-def _real_columns(table: Table) -> list[int]:
-    """Without the empty ones, and the row numbers that pandas and R write under no name."""
-    return [
-        i for i in range(table.width) if table.sample(i) and (not table.names or table.names[i])
-    ]
+    free = [i for i in data_columns(table) if i not in time and not holds(table, i, DATE)]
+    require(len(free) >= 2, "a contact needs a time and two nodes, and there are too few columns")
+    ends = find_ends(table, given.source, given.target, free)
+    require(set(ends).isdisjoint(time), "`time=`, `source=` and `target=` must differ")
+    return ends
 
 
 def _names_time(table: Table, column: int) -> bool:
@@ -146,18 +117,9 @@ def _names_time(table: Table, column: int) -> bool:
     return bool(heading & _TIME_WORDS) and not heading & _LENGTH_WORDS
 
 
-def _named_ends(table: Table, free: list[int]) -> tuple[int, int] | None:
-    if not (names := table.names):
-        return None
-    sources, targets = ([i for i in free if usual & set(words(names[i]))] for usual in _END_WORDS)
-    found = len(sources) == len(targets) == 1 and sources != targets
-    return (sources[0], targets[0]) if found else None
-
-
-def _share_nodes(table: Table, a: int, b: int) -> bool:
-    return not set(table.sample(a)).isdisjoint(table.sample(b)) or not set(
-        table.texts(a)
-    ).isdisjoint(table.texts(b))
+def _names_amount(table: Table, column: int) -> bool:
+    heading = words(table.names[column]) if table.names else []
+    return bool(weight_name(heading) or _AMOUNT_WORDS.intersection(heading))
 
 
 def _is_unix(table: Table, column: int) -> bool:
@@ -176,24 +138,13 @@ def _by_layout(table: Table, numeric: list[int]) -> list[int]:
         return later
     if not {1, 2} & set(numeric):
         return [0]
+    first, second, third = (spread(table, column) for column in range(3))
+    before, after = overlap(first, second), overlap(second, third)
     if {1, 2} <= set(numeric):
-        first, second, third = table.numbers([0, 1, 2]).T
-        before, after = _overlap(first, second), _overlap(second, third)
-        if after > 3 * before and _avoid_each_other(second, third):
+        if after > 3 * before and are_partners(second, third):
             return [0]
-        if before > 3 * after and _avoid_each_other(first, second):
+        if before > 3 * after and are_partners(first, second):
             return later
-    elif 1 in numeric and _share_nodes(table, 0, 1):
+    elif 1 in numeric and before:
         return later or [0]
     return [0, *later]
-
-
-def _overlap(a: Floats, b: Floats) -> float:
-    return len(np.intersect1d(a, b)) / len(np.union1d(a, b))
-
-
-def _avoid_each_other(a: Floats, b: Floats) -> bool:
-    """A time may equal a node's number by chance, while a node seldom meets itself."""
-    (in_a, counts_a), (in_b, counts_b) = (np.unique(it, return_counts=True) for it in (a, b))
-    _, i, j = np.intersect1d(in_a, in_b, return_indices=True)
-    return bool(np.sum(a == b) < counts_a[i] @ counts_b[j] / len(a) / 2)

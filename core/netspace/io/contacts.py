@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import logging
 import os
 import re
@@ -17,12 +16,17 @@ import pandas as pd
 from netspace.common.arrays import Array, Floats, Ints
 from netspace.common.durations import UNITS, unit_seconds
 from netspace.common.errors import InputError, require
+from netspace.graph.columns import words
 from netspace.graph.labels import sort_labels
 from netspace.io import contact_columns as columns
-from netspace.io.contact_columns import Column, Columns
+from netspace.io.columns import Column
+from netspace.io.contact_columns import Columns
 from netspace.io.contact_times import DATE, parse_dates
+from netspace.io.edge_lists import lookalikes
+from netspace.io.sheets import frame_text
 from netspace.io.sources import Source, blaming, sources
 from netspace.io.tables import Table
+from netspace.plugins.readers import ReadOptions
 
 _PACKED_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(\d{4}|\d{6})?")
 
@@ -59,25 +63,49 @@ def read_contacts(
     header: bool | None = None,
     time_unit: str | None = None,
     date_format: str | None = None,
+    variable: str | None = None,
+    encoding: str | None = None,
 ) -> Contacts:
-    """The contacts in files, folders and archives, or in a DataFrame or a list of rows.
+    """Read who met whom, and when. A row is `t i j …` or `i j … t`.
 
-    A row is `t i j …` or `i j … t`. Where the header and the cells leave a doubt, an `InputError`
-    asks for `time`, `source` and `target` (a column's name, or its number from 1), or for
-    `date_format` ("dmy", "mdy" or a `strptime` pattern). `time_unit` is that of numeric times.
+    Parameters
+    ----------
+    paths : str, path, a list of those, pandas.DataFrame or a list of rows
+        Files, folders and archives, or a table in memory.
+    time, source, target : str or int, optional
+        A column, by its name or its number from 1, where the header and the cells leave a doubt.
+    header : bool, optional
+        Whether the first row holds names.
+    time_unit : str, optional
+        The unit of numeric times, such as "ms" or "d".
+    date_format : str, optional
+        "dmy", "mdy" or a `strptime` pattern.
+    variable : str, optional
+        The one sheet to read from a workbook.
+    encoding : str, optional
+        That of a text that is not UTF-8.
 
+    Returns
+    -------
+    Contacts
+
+    Examples
+    --------
     >>> read_contacts([("ann", "bo", "2024-05-01 09:30"), ("bo", "cy", "2024-05-01 09:00")])
     <Contacts: 2 among 3 nodes>
     """
-    require(not (time_unit and date_format), "give --time-unit or --date-format, not both")
+    require(not (time_unit and date_format), "give `time_unit=` or `date_format=`, not both")
     unit = unit_seconds(time_unit) if time_unit else None
-    files = _sources(paths)
+    files = []
+    for file in _sources(paths, encoding):
+        with blaming(file.path):
+            files += file.sheets(ReadOptions(variable=variable)).values()
     lists = _lay_out(files, header, Columns(time, source, target))
-    if dated := bool(date_format) or any(it.dated for it in lists):
-        require(not unit, "the times are dates, so --time-unit does not apply")
+    if dated := bool(date_format) or any(listed.dated for listed in lists):
+        require(not unit, "the times are dates, so `time_unit=` does not apply")
         times, unit = _dates(lists, date_format), 1.0
     else:
-        times = np.concatenate([it.numbers(unit_known=bool(unit)) for it in lists])
+        times = np.concatenate([listed.numbers(unit_known=bool(unit)) for listed in lists])
         unit = unit or _declared_unit(lists)
     labels, ends = _nodes(lists)
     order = np.argsort(times, kind="stable")
@@ -87,7 +115,7 @@ def read_contacts(
 
 
 @dataclass(frozen=True)
-class _List:
+class _ContactList:
     """One file's table, and the part that each column plays."""
 
     path: PurePath
@@ -106,7 +134,7 @@ class _List:
                 pattern = "%Y%m%d%H%M%S"[: len(sample[0]) - 2]
                 raise InputError(
                     f"{sample[0]} may be a date or a number: "
-                    f"give --date-format {pattern} or --time-unit s"
+                    f'give `date_format="{pattern}"` or `time_unit="s"`'
                 )
             return self.table.finite_numbers(self.time[0])
 
@@ -118,70 +146,65 @@ class _List:
         return cells
 
 
-def _sources(given: Any) -> list[Source]:
+def _sources(given: Any, encoding: str | None) -> list[Source]:
     if not isinstance(given, pd.DataFrame):
         given = [given] if isinstance(given, str | os.PathLike) else given
         require(isinstance(given, Iterable), "give paths, a DataFrame or a list of rows")
         given = list(given)
-        if given and all(isinstance(it, str | os.PathLike) for it in given):
-            return [file for path in given for file in sources(path)]
+        if given and all(isinstance(path, str | os.PathLike) for path in given):
+            return [file for path in given for file in sources(path, encoding)]
     require(len(given), "there are no contacts")
-    # As text, a table in memory meets exactly the rules that a file does.
-    frame = pd.DataFrame(given)
-    for name in frame.select_dtypes("timedelta"):
-        frame = frame.assign(**{str(name): frame[name].dt.total_seconds()})
-    named = any(isinstance(name, str) for name in frame.columns)
-    text = frame.to_csv(index=False, header=named, quoting=csv.QUOTE_NONNUMERIC)
-    return [Source(PurePath("the table"), text.encode())]
+    return [Source(PurePath("the table"), frame_text(pd.DataFrame(given), row_labels=False))]
 
 
-def _lay_out(files: list[Source], header: bool | None, given: Columns) -> list[_List]:
-    """A file too short to show which column is the time follows the files that do show it."""
+def _lay_out(files: list[Source], header: bool | None, given: Columns) -> list[_ContactList]:
+    """A file too short to show which column is the time follows the files that do show listed."""
     tables, candidates = [], []
     for file in files:
         with blaming(file.path):
-            table = replace(file).table(header)  # a copy, whose decoded text is not kept
-            table = table if header is False else columns.with_any_header(table)
-            tables.append(columns.with_clock_named(table))
+            table = replace(file).table(header=False)  # a copy, whose decoded text is not kept
+            tables.append(columns.with_names(table, header, given))
             candidates.append(columns.time_candidates(tables[-1], given))
     shown = {found[0] for found in candidates if len(found) == 1}
     lists = []
     for file, table, found in zip(files, tables, candidates, strict=True):
         with blaming(file.path):
             found = list(shown) if len(shown) == 1 and shown <= set(found) else found
-            options = " or ".join(_title(table, column) for column in found)
-            require(len(found) == 1, f"the time may be in column {options}: give --time")
+            options = " or ".join(table.title(column) for column in found)
+            require(len(found) == 1, f"the time may be in column {options}: give `time=`")
             time = columns.time_columns(table, found[0])
-            lists.append(_List(file.path, table, time, columns.node_columns(table, given, time)))
+            lists.append(
+                _ContactList(file.path, table, time, columns.node_columns(table, given, time))
+            )
     return lists
 
 
-def _dates(lists: list[_List], date_format: str | None) -> Floats:
+def _dates(lists: list[_ContactList], date_format: str | None) -> Floats:
     """All files are read together, since one day's file cannot show whether the day is first."""
-    cells = [it.date_cells() for it in lists]
+    cells = [listed.date_cells() for listed in lists]
     times = parse_dates(np.concatenate(cells), date_format)
-    for it, own in zip(lists, np.split(times, np.cumsum(list(map(len, cells)))), strict=False):
+    for listed, own in zip(lists, np.split(times, np.cumsum(list(map(len, cells)))), strict=False):
         if np.isnan(own).any():
             problem = f"is not a valid date{f' as {date_format}' if date_format else ''}"
-            with blaming(it.path):
-                raise it.table.fault(int(np.isnan(own).argmax()), it.time[0], problem)
+            with blaming(listed.path):
+                raise listed.table.fault(int(np.isnan(own).argmax()), listed.time[0], problem)
     return times
 
 
-def _declared_unit(lists: list[_List]) -> float | None:
+def _declared_unit(lists: list[_ContactList]) -> float | None:
     """The unit in a heading such as `day` or `time_ms`."""
-    headings = [it.table.names[it.time[0]] for it in lists if it.table.names]
-    units = {UNITS[word] for name in headings for word in columns.words(name) if word in UNITS}
-    require(len(units) < 2, "the time's headings name different units: give --time-unit")
+    headings = [listed.table.names[listed.time[0]] for listed in lists if listed.table.names]
+    units = {UNITS[word] for name in headings for word in words(name) if word in UNITS}
+    require(len(units) < 2, "the time's headings name different units: give `time_unit=`")
     return units.pop() if units else None
 
 
-def _nodes(lists: list[_List]) -> tuple[Array, Ints]:
+def _nodes(lists: list[_ContactList]) -> tuple[Array, Ints]:
     texts: list[str] = []
     ends = []
-    for it in lists:
-        with blaming(it.path):
-            labels, positions = it.table.nodes(*it.nodes)
+    for listed in lists:
+        with blaming(listed.path):
+            labels, positions = listed.table.nodes(*listed.nodes)
         ends.append(positions + len(texts))
         texts += map(str, labels.tolist())
     merged, distinct = pd.factorize(np.array(texts, dtype=object))
@@ -189,17 +212,14 @@ def _nodes(lists: list[_List]) -> tuple[Array, Ints]:
     return labels, places[np.hstack(ends)]
 
 
-def _title(table: Table, column: int) -> str:
-    return repr(table.names[column]) if table.names else str(column + 1)
-
-
-def _report(files: list[Source], lists: list[_List], contacts: Contacts) -> None:
+def _report(files: list[Source], lists: list[_ContactList], contacts: Contacts) -> None:
     facts = [f"{len(contacts):,} contacts among {len(contacts.labels):,} nodes"]
     if loops := int(np.sum(contacts.ends[0] == contacts.ends[1])):
         facts[0] += f", {loops:,} of them loops that make no edge"
-    for it in lists:
-        time, source, target = (_title(it.table, column) for column in (it.time[0], *it.nodes))
+    for listed in lists:
+        time, source, target = map(listed.table.title, (listed.time[0], *listed.nodes))
         facts.append(f"time in column {time}, nodes in {source} and {target}")
+    facts += lookalikes(contacts.labels)
     facts += [note for file in files for note in file.notes]
     subject = files[0].path if len(files) == 1 else f"{len(files)} files"
     log.info("%s: %s", subject, "; ".join(list(dict.fromkeys(facts))[:5]))

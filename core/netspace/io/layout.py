@@ -1,23 +1,24 @@
 """Find the table in a text: its comments, delimiter, title and header."""
 
-import csv
 import re
 from collections import Counter
 from dataclasses import replace
 from itertools import islice
 
 from netspace.common.errors import require
-from netspace.io.cells import is_number
-from netspace.io.tables import SPACES, Row, Table, lacks_corner, split
+from netspace.io.cells import is_entry, is_missing, is_number
+from netspace.io.tables import SPACES, Row, Table, lacks_corner, split, written_cells
 
 _SAMPLED_LINES = 200
 _SAMPLED_CHARACTERS = 2**18
 _FILLED_LINE = re.compile(r"""^(?![^\S\n]*sep=.$)(?=.*?[^\s,;|"=-]).+""", re.MULTILINE)
-_HASHTAG = re.compile(r"""#(?<=[\t ,;|"]#)(?<!\n[\t "]#)\w""")
+_COMMENT = re.compile(r"^[ \t]*[#%](?!\w)(.*)", re.MULTILINE)
+_END_COMMENT = re.compile(r"""[ \t]# [^\d"\n][^"\n\t,;]*$""", re.MULTILINE)
+_TAGGED_LINE = re.compile(r"^[ \t]*[#%](\w.*)", re.MULTILINE)
 
 
-def find_table(text: str, header: bool | None, notes: list[str]) -> Table:
-    """Work out the layout from the first lines, which leaves the bulk to pandas."""
+def find_table(text: str, notes: list[str]) -> Table:
+    """Work out the layout from the first lines. Any header is still the table's first row."""
     text, comments = _without_comments(text)
     lines = _sample(text)
     require(lines, "it has no rows of data")
@@ -26,27 +27,53 @@ def find_table(text: str, header: bool | None, notes: list[str]) -> Table:
     title = _title_length(rows)
     if title:
         notes.append(f"skipped the title {lines[0][0].strip(delimiter)[:40]!r}")
-    table = Table(text, lines[title].start(), delimiter, rows[title:], comments)
+    return Table(text, lines[title].start(), delimiter, rows[title:], comments, notes=notes)
+
+
+def with_evident_header(table: Table, header: bool | None) -> Table:
+    """The table with the names that stand above numbers or in a comment, or that were promised."""
     if header is False:
         return table
     if _words_above_numbers(table.head):
         return table.with_header()
-    if names := _commented_header(table):
+    if names := commented_header(table):
         return replace(table, names=names)
     return table.with_header() if header else table
 
 
 def _without_comments(text: str) -> tuple[str, list[str]]:
-    """Blank the lines that start with # or %, unless the nodes are hashtags."""
+    """Blank the lines that start with # or %, but for those that have the shape of rows."""
     last = max(text.rfind("#"), text.rfind("%"))
     if last < 0:
         return text, []
     end = text.find("\n", last) + 1 or len(text)
-    part = text[:end]
-    mark = r"(?:%|#(?!\w))" if _HASHTAG.search(part) else "[#%]"
-    comment = re.compile(rf"^[ \t]*{mark}(.*)", re.MULTILINE)
-    bare = re.sub(r"""[ \t]# [^\d"\n][^"\n\t,;]*$""", "", comment.sub("", part), flags=re.MULTILINE)
-    return bare + text[end:], comment.findall(part)
+    comments = _COMMENT.findall(text, 0, end)
+    part, rest = _END_COMMENT.sub("", _COMMENT.sub("", text[:end])), text[end:]
+    if not _TAGGED_LINE.search(part):
+        return part + rest, comments
+    untagged = _sample(_TAGGED_LINE.sub("", part) + rest) or _sample(part)
+    lines = [line[0] for line in untagged]
+    delimiter = _delimiter(lines)
+    rows = [written_cells(line, delimiter) for line in lines]
+    numbered = len(rows) > 1 and all(row and is_entry(row[0]) for row in rows[1:])
+    names = {cell for row in rows for cell in row[:2]}
+    first_row = _FILLED_LINE.search(_TAGGED_LINE.sub(lambda line: " " * len(line[0]), part))
+    body_start = first_row.start() if first_row else len(part)
+
+    def row_or_blank(line: re.Match[str]) -> str:
+        row = written_cells(line[1], delimiter)
+        may_be_header = line.end() + 1 == body_start and not is_number(row[0])
+        if len(row) == len(rows[-1]) and (may_be_header or not numbered):
+            require(
+                row[0] not in names or may_be_header or "#" + row[0] in names,
+                f"{line[0][:40]!r} may be a comment or a row: "
+                "put a space after the mark, or quotes around the name",
+            )
+            return line[0]
+        comments.append(line[1])
+        return ""
+
+    return _TAGGED_LINE.sub(row_or_blank, part) + rest, comments
 
 
 def _sample(text: str) -> list[re.Match[str]]:
@@ -60,16 +87,17 @@ def _sample(text: str) -> list[re.Match[str]]:
 
 def _delimiter(lines: list[str]) -> str:
     """The character that splits the most lines alike. Spaces also occur in names, so come last."""
+    lines = [re.sub(r"""(?<![^\s,;|])"[^"]*\"""", "text", line) for line in lines]
     agreeing = {mark: _agreeing(lines, mark) for mark in "\t;,|"}
     best = max(agreeing, key=agreeing.__getitem__)
     if not agreeing[best] or 2 * sum(best in line for line in lines) < len(lines):
         return SPACES
-    words = [split(line, SPACES) for line in lines]
+    words = [line.split() for line in lines]
     if len(set(map(len, words))) > 1:
         return best
     if best == "\t":  # files that mix tabs and spaces
-        numeric = all(map(is_number, words[-1]))
-        return SPACES if numeric or agreeing[best] < len(lines) else best
+        spaced_numbers = all(map(is_number, words[-1])) and " " in lines[-1].strip()
+        return SPACES if spaced_numbers or agreeing[best] < len(lines) else best
     commas_are_decimal = len(words[0]) > 2 and all(
         is_number(word) for row in words for word in row if best in word
     )
@@ -77,11 +105,8 @@ def _delimiter(lines: list[str]) -> str:
 
 
 def _agreeing(lines: list[str], delimiter: str) -> int:
-    try:
-        widths = Counter(map(len, csv.reader(lines, delimiter=delimiter, skipinitialspace=True)))
-    except csv.Error:  # a field of absurd length, so this is not the delimiter
-        return 0
-    return max((count for width, count in widths.items() if width > 1), default=0)
+    counts = Counter(line.count(delimiter) for line in lines if delimiter in line)
+    return max(counts.values(), default=0)
 
 
 def _title_length(rows: list[Row]) -> int:
@@ -92,12 +117,16 @@ def _title_length(rows: list[Row]) -> int:
         start -= 1
     if _is_banner(rows[start:]):
         start += 1
-    if _words_above_numbers(rows[start:]):
+    if rows[start][0] and _words_above_numbers(rows[start:]):
         return start
     numbered = all(map(is_number, rows[start][:2]))
     names = {cell for row in rows[start:] for cell in row[:2]}
     for i, row in enumerate(rows[:start]):
-        if row[0] in names or (len(row) > 1 and (is_number(row[0]) or not numbered)):
+        words_above_matrix = not rows[start][0] and not all(map(is_entry, row))
+        may_be_data = all(map(is_entry, row)) or len(row) > 1
+        if words_above_matrix or (numbered and not is_entry(row[0])):
+            may_be_data = False
+        if may_be_data or (row[0] and row[0] in names):
             return i  # it may be data with a cell missing, which must not vanish
     return start
 
@@ -124,13 +153,17 @@ def _words_above_numbers(rows: list[Row]) -> bool:
     first, *rest = rows
     if rest and (not first[0] or lacks_corner(first, rest)):
         return True
-    return not any(map(is_number, first)) and any(
+    if any(map(is_number, first)):
+        return False
+    below = {cell for row in rest for cell in row}
+    return any(
         2 * sum(is_number(row[i]) for row in rest if i < len(row)) > len(rest)
-        for i in range(len(first))
+        for i, name in enumerate(first)
+        if not is_missing(name) and (i > 1 or name not in below)
     )
 
 
-def _commented_header(table: Table) -> Row | None:
+def commented_header(table: Table) -> Row | None:
     """SNAP, STRING and Netzschleuder put the names in a comment. Other comments are just prose."""
     for comment in reversed(table.comments[:_SAMPLED_LINES]):
         names = split(comment, table.delimiter)

@@ -1,18 +1,27 @@
 """Read graphs from files, through whichever reader fits, and say what was read."""
 
+from __future__ import annotations
+
 import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import PurePath
+from typing import TYPE_CHECKING, Any
 
 from netspace.common.errors import InputError, require
+from netspace.common.notation import some_of
 from netspace.graph.dataset import GraphSet, numbered_apart, short_names
 from netspace.graph.graph import Graph
 from netspace.graph.preparation import Preparation
+from netspace.io.frames import NodeTable
+from netspace.io.sheets import frame_text
 from netspace.io.sources import Source, blaming, sources
 from netspace.plugins.readers import Reader, ReadOptions
 from netspace.plugins.registry import current_registry
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 PathLike = str | os.PathLike[str]
 
@@ -20,13 +29,18 @@ log = logging.getLogger("netspace")
 
 
 def read(
-    path: PathLike,
+    path: PathLike | pd.DataFrame,
     *,
     format: str | None = None,
     source: str | int | None = None,
     target: str | int | None = None,
     weight: str | int | None = None,
+    layer: str | int | None = None,
     header: bool | None = None,
+    variable: str | None = None,
+    encoding: str | None = None,
+    missing: str | None = None,
+    node_table: PathLike | pd.DataFrame | None = None,
     directed: bool | None = None,
     unweighted: bool = False,
     largest_component: bool = False,
@@ -34,26 +48,65 @@ def read(
     threshold: float | None = None,
     density: float | None = None,
     negative: str | None = None,
+    ties: str | None = None,
 ) -> Graph:
-    """The graph in a file, which may be compressed. Raises `InputError` rather than guess.
+    """Read the graph in a file, or say which option would settle what the file leaves in doubt.
 
-    `format` names a reader. `source`, `target` and `weight` name a column, or give its number
-    from 1, and `weight` may name an attribute. `header` says whether a table's first row holds
-    names. `directed=True` makes arcs of the rows of a file that declares no direction.
-    The rest are as in `prepare`.
+    Parameters
+    ----------
+    path : str, path or pandas.DataFrame
+        A file, which may be compressed. A DataFrame is read as a table in a file would be.
+    format : str, optional
+        A reader's name, such as "edgelist", "adjacency" or "incidence".
+    source, target, weight : str or int, optional
+        A column, by its name or its number from 1. `weight` may also name an edge attribute.
+    layer : str or int, optional
+        The column or edge attribute whose values part the edges into several graphs.
+    header : bool, optional
+        Whether a table's first row holds names.
+    variable : str, optional
+        The array, sheet, relation or layer to read from a file that has several.
+    encoding : str, optional
+        That of a text that is not UTF-8, such as "cp1252".
+    missing : {"absent"}, optional
+        Take a missing value for no edge. By default it is an error.
+    node_table : str, path or pandas.DataFrame, optional
+        Node attributes, with a row for each node and a column of the nodes' labels.
+    directed : bool, optional
+        As in `prepare`. True also makes arcs of the rows of a file that declares no direction.
+    unweighted, largest_component, weights, threshold, density, negative, ties
+        As in `prepare`.
+
+    Returns
+    -------
+    Graph
+
+    Raises
+    ------
+    InputError
+        If the file is bad, or could be read in two ways.
+
+    See Also
+    --------
+    read_set : Read several graphs.
     """
-    steps = Preparation(
-        directed, unweighted, largest_component, weights, threshold, density, negative
-    )
-    options = ReadOptions(source, target, weight, header, directed, steps.ignores_weights)
-    files = _read_files([path], format, options, steps)
-    graphs = [graph for file in files for graph in file.graphs.values()]
+    keywords = dict(locals())
+    del keywords["path"]
+    if isinstance(path, str | os.PathLike):
+        subject, found = str(path), sources(path, encoding)
+    else:
+        require(hasattr(path, "to_csv"), f"give a path or a DataFrame, not a {type(path).__name__}")
+        subject, found = "the table", [Source(PurePath("the table"), frame_text(path))]
+    files = _read_files(found, keywords)
+    names = [name for file in files for name in file.graphs]
+    choice = f", or give `variable=` one of {some_of(names)}" if len(files) == 1 else ""
     require(
-        len(graphs) == 1,
-        f"{path}: it holds {len(graphs)} graphs, not one: use `netspace matrix` or ns.read_set",
+        len(names) == 1,
+        f"{subject}: it holds {len(names)} graphs, not one: "
+        f"use `netspace matrix` or ns.read_set{choice}",
     )
-    _report(str(path), files)
-    return graphs[0]
+    _report(subject, files)
+    return files[0].graphs[names[0]]
 
 
 def read_set(
@@ -63,7 +116,12 @@ def read_set(
     source: str | int | None = None,
     target: str | int | None = None,
     weight: str | int | None = None,
+    layer: str | int | None = None,
     header: bool | None = None,
+    variable: str | None = None,
+    encoding: str | None = None,
+    missing: str | None = None,
+    node_table: PathLike | pd.DataFrame | None = None,
     directed: bool | None = None,
     unweighted: bool = False,
     largest_component: bool = False,
@@ -71,20 +129,31 @@ def read_set(
     threshold: float | None = None,
     density: float | None = None,
     negative: str | None = None,
+    ties: str | None = None,
 ) -> GraphSet:
-    """Every graph in some files, folders, archives and collections, with the options of `read`.
+    """Read every graph in some files, folders, archives and collections.
 
-    The paths keep their order, and a folder's files are sorted naturally: day2 before day10.
+    Parameters
+    ----------
+    paths : str, path or a list of those
+        They keep their order, and a folder's files are sorted naturally: day2 before day10.
+    format, source, target, weight, layer, header, variable, encoding, missing, node_table
+        As in `read`.
+    directed, unweighted, largest_component, weights, threshold, density, negative, ties
+        As in `prepare`.
+
+    Returns
+    -------
+    GraphSet
+        The graphs, named after their files.
     """
+    keywords = dict(locals())
+    del keywords["paths"]
     given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     require(given, "no files were given")
-    steps = Preparation(
-        directed, unweighted, largest_component, weights, threshold, density, negative
-    )
-    options = ReadOptions(source, target, weight, header, directed, steps.ignores_weights)
-    files = _read_files(given, format, options, steps)
+    files = _read_files([file for path in given for file in sources(path, encoding)], keywords)
     _report(str(given[0]) if len(given) == 1 else f"{len(files)} files", files)
-    return _gather(files)
+    return _gather(files, _without_defaults(keywords))
 
 
 @dataclass(frozen=True)
@@ -96,21 +165,60 @@ class _File:
     notes: list[str]
 
 
-def _read_files(
-    paths: Sequence[PathLike], format: str | None, options: ReadOptions, steps: Preparation
-) -> list[_File]:
+def _read_files(found: list[Source], keywords: Mapping[str, Any]) -> list[_File]:
+    def own(kind: type) -> dict[str, Any]:
+        return {field.name: keywords[field.name] for field in fields(kind)}
+
+    steps = Preparation(**own(Preparation))
+    options = replace(ReadOptions(**own(ReadOptions)), unweighted=steps.ignores_weights)
     registry = current_registry()
     readers: list[Reader] = registry.all("reader")
-    chosen: Reader | None = registry.choose("reader", format) if format else None
+    chosen: Reader | None = None
+    if keywords["format"]:
+        chosen = registry.choose("reader", keywords["format"])
+    nodes, node_table = None, keywords["node_table"]
+    if node_table is not None:
+        nodes = NodeTable.load(node_table, keywords["encoding"])
+    if isinstance(node_table, str | os.PathLike) and len(found) > 1:
+        place = os.path.realpath(node_table)  # it may lie among the graphs
+        found = [file for file in found if os.path.realpath(file.path) != place]
+
+    def finished(name: str, graph: Graph, notes: list[str]) -> Graph:
+        try:
+            if nodes:
+                graph = nodes.annotate(graph, notes, allow_missing=bool(options.missing))
+            return steps.apply(graph)
+        except InputError as error:
+            raise InputError(f"graph {name}: {error}" if name else str(error)) from None
+
     files = []
-    for source in _without_companions([it for path in paths for it in sources(path)], readers):
+    for source in _without_companions(found, readers):
         source = replace(source, notes=[])  # a copy, so that its decoded text is freed in turn
         with blaming(source.path):
             require(source.data, "the file is empty")
-            found = _as_set((chosen or _reader_of(source, readers)).read(source, options))
-            prepared = {name: steps.apply(graph) for name, graph in found.items()}
-        files.append(_File(source.path, GraphSet(prepared, found.classes), source.notes))
+            graphs = _as_set((chosen or _reader_of(source, readers)).read(source, options))
+            prepared = {
+                name: finished(name, graph, source.notes)
+                for name, graph in _wanted(graphs, options).items()
+            }
+        classes = graphs.classes and {name: graphs.classes[name] for name in prepared}
+        files.append(_File(source.path, GraphSet(prepared, classes), source.notes))
     return files
+
+
+def _wanted(graphs: GraphSet, options: ReadOptions) -> Mapping[str, Graph]:
+    """Those that `variable` names, unless the reader has chosen an array or a sheet by it."""
+    prefix = f"{options.variable}/".casefold()
+    chose = len(graphs) == 1 or all(name.casefold().startswith(prefix) for name in graphs)
+    return graphs if chose else options.chosen(graphs)
+
+
+def _without_defaults(keywords: Mapping[str, Any]) -> dict[str, object]:
+    """The options that were given, as plain values."""
+    defaults, given = read_set.__kwdefaults__ or {}, dict(keywords)
+    if (table := given["node_table"]) is not None:
+        given["node_table"] = str(table) if isinstance(table, str | os.PathLike) else "a DataFrame"
+    return {name: value for name, value in given.items() if value != defaults[name]}
 
 
 def _without_companions(files: list[Source], readers: list[Reader]) -> list[Source]:
@@ -125,7 +233,10 @@ def _without_companions(files: list[Source], readers: list[Reader]) -> list[Sour
         starts = (path.name[: end + 1] for end in range(len(path.name)))
         return any(owners.get((path.parent, start), path) != path for start in starts)
 
-    return [file for file in files if not (owners and is_companion(file.path))]
+    companions = {file.path for file in files if owners and is_companion(file.path)}
+    if companions:
+        log.info("no graphs of their own: %s", ", ".join(sorted(path.name for path in companions)))
+    return [file for file in files if file.path not in companions]
 
 
 def _reader_of(source: Source, readers: list[Reader]) -> Reader:
@@ -138,8 +249,8 @@ def _reader_of(source: Source, readers: list[Reader]) -> Reader:
         or [reader for reader in readers if reader.fallback]
     )
     if len(candidates) != 1:
-        names = "|".join(reader.name for reader in candidates or readers)
-        raise InputError(f"its format is not clear: give --input-format {names}")
+        names = ", ".join(reader.name for reader in candidates or readers)
+        raise InputError(f"its format is not clear: give `format=` one of {names}")
     return candidates[0]
 
 
@@ -152,17 +263,21 @@ def _as_set(found: Graph | Sequence[Graph] | Mapping[str, Graph]) -> GraphSet:
     return found if isinstance(found, GraphSet) else GraphSet(found)
 
 
-def _gather(files: list[_File]) -> GraphSet:
-    entries = [
-        (f"{stem}/{name}" if name else stem, graph, (file.graphs.classes or {}).get(name))
-        for file, stem in zip(files, short_names([file.path for file in files]), strict=True)
-        for name, graph in file.graphs.items()
-    ]
-    wanted, graphs, classes = zip(*entries, strict=True)
+def _gather(files: list[_File], reading: Mapping[str, object]) -> GraphSet:
+    wanted, graphs, classes, paths = [], [], [], []
+    for file, stem in zip(files, short_names([file.path for file in files]), strict=True):
+        for name, graph in file.graphs.items():
+            wanted.append(f"{stem}/{name}" if name else stem)
+            graphs.append(graph)
+            paths.append(file.path)
+            if file.graphs.classes:
+                classes.append(file.graphs.classes[name])
     names = numbered_apart(wanted)
     return GraphSet(
         dict(zip(names, graphs, strict=True)),
-        None if None in classes else dict(zip(names, classes, strict=True)),
+        dict(zip(names, classes, strict=True)) if len(classes) == len(names) else None,
+        paths=dict(zip(names, paths, strict=True)),
+        reading=reading,
     )
 
 
@@ -178,13 +293,16 @@ def _report(subject: str, files: list[_File]) -> None:
     if loops := sum(graph.loops for graph in graphs):
         facts.append(f"{_count([loops], 'loop')} dropped")
     notes = list(dict.fromkeys(note for file in files for note in file.notes))
-    log.info("%s: %s", subject, "; ".join([", ".join(facts), *notes[:3]]))
+    log.info("%s: %s", subject, "; ".join([", ".join(facts), *notes[:5]]))
 
 
 def _count(counts: list[int], noun: str) -> str:
     low, high = min(counts), max(counts)
-    return f"{low:,} to " * (low < high) + f"{high:,} {noun}" + "s" * (high != 1)
+    span = f"{low:,} to {high:,}" if low < high else f"{high:,}"
+    return f"{span} {noun}" if high == 1 else f"{span} {noun}s"
 
 
 def _trait(holds: list[bool], trait: str) -> str:
-    return trait if all(holds) else f"{sum(holds)} {trait}" if any(holds) else f"un{trait}"
+    if all(holds):
+        return trait
+    return f"{sum(holds)} {trait}" if any(holds) else f"un{trait}"

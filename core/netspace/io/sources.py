@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import bz2
+import codecs
 import gzip
 import io
+import logging
 import lzma
 import os
 import re
@@ -20,12 +22,17 @@ from pathlib import Path, PurePath
 from typing import IO, Any
 
 from netspace.common.errors import InputError, one_line, require
-from netspace.io.layout import find_table
+from netspace.graph.graph import Graph
+from netspace.io import sheets
+from netspace.io.edge_lists import declared_nodes
+from netspace.io.layout import find_table, with_evident_header
+from netspace.io.readings import table_graphs
 from netspace.io.tables import Table
+from netspace.io.unread import UNREAD_SUFFIXES, refuse_unread
+from netspace.plugins.readers import ReadOptions
 
 MAX_UNPACKED_BYTES = 2**30
 MAX_NESTING = 4
-MAX_DECLARED_NODES = 50_000_000
 
 _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\x1f\x8b": gzip.open,
@@ -33,10 +40,11 @@ _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\xfd7zXZ": lzma.open,
 }
 _COMPRESSED_SUFFIXES = {".gz", ".tgz", ".bz2", ".tbz2", ".xz", ".txz"}
-_FORMATS_THAT_ARE_ZIPS = {".npz", ".xlsx", ".ods", ".docx"}
-_CLUTTER = re.compile(
-    r"(\.|~\$|__MACOSX|__pycache__).*|(readme|licen[sc]e|citation)(\W.*|_.*)?|thumbs\.db"
-    r"|.*\.(md|rst|pdf|html?|png|jpe?g|svg|py|r|ipynb|bib|ini|db)",
+_FORMATS_THAT_ARE_ZIPS = {".npz", *sheets.WORKBOOK_SUFFIXES, *UNREAD_SUFFIXES}
+_HIDDEN = re.compile(r"(\.|~\$|__MACOSX|__pycache__).*|thumbs\.db", re.IGNORECASE)
+_NO_DATA = re.compile(
+    r"readme([\W_].*)?(?<!\.[ct]sv)|(licen[sc]e|citation)(\.txt)?"
+    r"|.*\.(md|rst|pdf|html?|png|jpe?g|svg|py|r|m|ipynb|bib|cff|ini|db)",
     re.IGNORECASE,
 )
 _DAMAGE = (
@@ -48,6 +56,8 @@ _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
 )
+
+log = logging.getLogger("netspace")
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +71,8 @@ class Source:
     """The file of a given name in the same folder, if there is one."""
     notes: list[str] = field(default_factory=list)
     """What a reader adds here ends the line that tells the user what was read."""
+    encoding: str | None = None
+    """That of `text`, if it is not UTF-8."""
 
     @property
     def suffix(self) -> str:
@@ -69,44 +81,88 @@ class Source:
     @property
     def start(self) -> bytes:
         """Enough of the beginning to tell a format by."""
-        return self.data[:4096].removeprefix(b"\xef\xbb\xbf").lstrip()
+        start = self.data[:4096]
+        if self.encoding:
+            start = start.decode(self.encoding, "ignore").encode()
+        return start.removeprefix(codecs.BOM_UTF8).lstrip()
 
     @cached_property
     def text(self) -> str:
         """The content with `\\n` line ends and one spelling for each accented letter."""
-        problem = "it is binary or not UTF-8 text: save it as UTF-8 (from a spreadsheet, CSV UTF-8)"
-        require(b"\0" not in self.data, problem)
         try:
-            text = io.TextIOWrapper(io.BytesIO(self.data), encoding="utf-8-sig").read()
-        except UnicodeDecodeError:
-            raise InputError(problem) from None
+            text = io.TextIOWrapper(io.BytesIO(self.data), self.encoding or "utf-8-sig").read()
+        except UnicodeError:
+            raise self._not_text() from None
+        if "\0" in text:
+            raise self._not_text()
         require(text and not text.isspace(), "the file is empty")
-        return unicodedata.normalize("NFC", text)
+        return unicodedata.normalize("NFC", text.removeprefix("\ufeff"))
+
+    def _not_text(self) -> InputError:
+        refuse_unread(self.data[:4096], self.suffix)
+        wide = self.data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        if not wide and re.search(rb"[\0-\x08]", self.data[:4096]):
+            return InputError("it is binary, and in no format that netspace reads")
+        return InputError(
+            f"it is not {self.encoding or 'UTF-8'} text: give its encoding, "
+            f'such as `encoding="{"utf-16" if wide else "cp1252"}"`'
+        )
 
     def table(self, header: bool | None = None) -> Table:
         """The content as delimited text. By default a header is a row of words above numbers."""
-        return find_table(self.text, header, self.notes)
+        refuse_unread(self.start, self.suffix)
+        return with_evident_header(find_table(self.text, self.notes), header)
+
+    def sheets(self, options: ReadOptions) -> dict[str, Source]:
+        """The tables in a workbook, a Parquet file or a text, each as text. A lone one is ""."""
+        if sheets.is_workbook(self.data, self.suffix):
+            if _is_zip(self):
+                self.members()  # to hold it to the limit on unpacking
+            texts = sheets.workbook_texts(self.data, options)
+        elif self.data.startswith(b"PAR1") and self.data.endswith(b"PAR1"):
+            texts = {"": sheets.parquet_text(self.data)}
+        else:
+            return {"": self}
+        return {
+            name if len(texts) > 1 else "": replace(self, data=text, encoding=None)
+            for name, text in texts.items()
+        }
+
+    def table_graphs(self, options: ReadOptions, kind: str | None = None) -> dict[str, Graph]:
+        """The graph of each sheet or layer. `kind` is "edgelist", "adjacency" or "incidence"."""
+        graphs = {}
+        for name, sheet in self.sheets(options).items():
+            try:
+                found = table_graphs(sheet.table(header=False), options, kind)
+            except InputError as error:
+                if not name:
+                    raise
+                raise InputError(f"sheet {name!r} (`variable=` picks one): {error}") from None
+            layers = found if isinstance(found, dict) else {"": found}
+            graphs |= {"/".join(filter(None, (name, key))): layers[key] for key in layers}
+        return graphs
 
     def members(self) -> list[Source]:
         """The files inside, for a format that is a zip archive."""
         with _unpacking():
             return _Unpacker().members(self)
 
-    @staticmethod
-    def declared_nodes(count: int) -> int:
-        """A node count that a header merely claims, checked before memory is spent on it."""
-        limit = MAX_DECLARED_NODES
-        require(0 <= count <= limit, f"it declares {count:,} nodes, and the limit is {limit:,}")
-        return count
+    declared_nodes = staticmethod(declared_nodes)
 
 
-def sources(path: str | os.PathLike[str]) -> list[Source]:
-    """The files at a path in natural order, less hidden files, READMEs, pictures and scripts."""
-    root = Path(path).expanduser()
+def sources(path: str | os.PathLike[str], encoding: str | None = None) -> list[Source]:
+    """The files at a path in natural order. READMEs, pictures and scripts are named and skipped."""
+    try:
+        codecs.lookup(encoding or "utf-8")
+    except LookupError:
+        raise InputError(f"unknown `encoding=` {encoding!r}: try cp1252 or utf-16") from None
+    root, skipped = Path(path).expanduser(), list[str]()
     with blaming(root):
         require(os.fspath(path), "the path is empty")
-        files = list(_files_under(root)) if root.is_dir() else [root]
-    found = [source for file in files for source in _load(file)]
+        files = list(_files_under(root, skipped)) if root.is_dir() else [root]
+    found = [replace(one, encoding=encoding) for file in files for one in _load(file, skipped)]
+    if skipped:
+        log.info("%s: skipped %s", root, ", ".join(sorted(skipped, key=natural_order)))
     require(found, f"{root}: it holds no data files")
     return sorted(found, key=lambda source: natural_order(source.path.as_posix()))
 
@@ -129,26 +185,33 @@ def blaming(path: PurePath) -> Iterator[None]:
         raise InputError(f"{path}: {one_line(error)}") from cause
 
 
-def _files_under(folder: Path) -> Iterator[Path]:
+def _is_clutter(path: PurePath, skipped: list[str]) -> bool:
+    if any(map(_HIDDEN.fullmatch, path.parts)):
+        return True
+    if no_data := bool(_NO_DATA.fullmatch(path.name)):
+        skipped.append(path.name)
+    return no_data
+
+
+def _files_under(folder: Path, skipped: list[str]) -> Iterator[Path]:
     for entry in folder.iterdir():
-        if _CLUTTER.fullmatch(entry.name):
-            continue
-        if entry.is_dir():
-            yield from _files_under(entry)
-        else:
-            yield entry
+        if not entry.is_dir():
+            if not _is_clutter(PurePath(entry.name), skipped):
+                yield entry
+        elif not _HIDDEN.fullmatch(entry.name):
+            yield from _files_under(entry, skipped)
 
 
-def _load(file: Path) -> list[Source]:
+def _load(file: Path, skipped: list[str]) -> list[Source]:
     with blaming(file):
         source = Source(file, file.read_bytes(), partial(_load_sibling, file))
         with _unpacking():
-            return _Unpacker().unpack(source)
+            return _Unpacker(skipped).unpack(source)
 
 
 def _load_sibling(file: Path, name: str) -> Source | None:
     spellings = (file.with_name(name + suffix) for suffix in ("", *sorted(_COMPRESSED_SUFFIXES)))
-    return next((source for path in spellings if path.is_file() for source in _load(path)), None)
+    return next((one for path in spellings if path.is_file() for one in _load(path, [])), None)
 
 
 @contextmanager
@@ -163,6 +226,7 @@ def _unpacking() -> Iterator[None]:
 class _Unpacker:
     """Unpacks one file. All its layers and members draw on one allowance."""
 
+    skipped: list[str] = field(default_factory=list)
     spent: int = 0
 
     def unpack(self, source: Source, depth: int = 0) -> list[Source]:
@@ -179,7 +243,7 @@ class _Unpacker:
             [
                 file
                 for member in self.members(source)
-                if not any(map(_CLUTTER.fullmatch, member.path.relative_to(source.path).parts))
+                if not _is_clutter(member.path.relative_to(source.path), self.skipped)
                 for file in self.unpack(member, depth + 1)
             ]
         )

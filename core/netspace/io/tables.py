@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -24,13 +24,19 @@ if TYPE_CHECKING:
 Row = list[str]
 SPACES = " "
 """As a delimiter, any run of spaces and tabs."""
+SKIP_ROWS = '`missing="absent"` to leave out such rows'
+
+
+def written_cells(line: str, delimiter: str) -> Row:
+    """A line's cells, without the spaces around them."""
+    line = line.replace("\t", " ").strip() if delimiter == SPACES else line
+    reader = csv.reader([line], delimiter=delimiter, skipinitialspace=True)
+    return [cell.strip() for cell in next(reader)]
 
 
 def split(line: str, delimiter: str) -> Row:
-    """A line's cells, without the spaces around them or the empty ones at its end."""
-    line = line.replace("\t", " ").strip() if delimiter == SPACES else line
-    reader = csv.reader([line], delimiter=delimiter, skipinitialspace=True)
-    row = [cell.strip() for cell in next(reader)]
+    """A line's cells, without the empty ones at its end."""
+    row = written_cells(line, delimiter)
     while row and not row[-1]:
         row.pop()
     return row
@@ -38,9 +44,12 @@ def split(line: str, delimiter: str) -> Row:
 
 def lacks_corner(row: Row, below: list[Row]) -> bool:
     """Whether a row is a header as R writes it, with no cell above the row names."""
-    names = [it[0] for it in below]
-    numbered = names == [str(i + 1) for i in range(len(names))] and not cells.is_number(row[0])
-    return len(row) == len(below[0]) - 1 > 1 and (numbered or row[: len(names)] == names)
+    if not len(row) == len(below[0]) - 1 > 1:
+        return False
+    side = [other[0] for other in below]
+    numbered = side[0] == "1" and cells.counts_rows(side) and not cells.is_number(row[0])
+    square = len(below) == len(set(row)) > 2 and all(len(other) > len(row) for other in below)
+    return numbered or square or row[: len(side)] == side
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +65,8 @@ class Table:
     """The first rows, to judge the columns by without parsing them all."""
     comments: list[str]
     names: Row | None = None
+    notes: list[str] = field(default_factory=list, repr=False)
+    """Those of the `Source`."""
 
     is_number = staticmethod(cells.is_number)
 
@@ -65,6 +76,8 @@ class Table:
         require(head, "it has a header and no rows")
         if lacks_corner(names, head):
             names = ["", *names]
+        elif not names[-1].startswith("#"):
+            names = [names[0].lstrip("#%"), *names[1:]]
         return replace(self, start=self._line(0).end() + 1, head=head, names=names)
 
     @cached_property
@@ -72,7 +85,16 @@ class Table:
         return len(self.names) if self.names else max(map(len, self.head))
 
     def __len__(self) -> int:
-        return len(self._cells)
+        return len(self._cells) if self._bounds is None else len(self._bounds) // self.width
+
+    def title(self, column: int) -> str:
+        """A column as a user would give it: by its name if it has one, or by its number."""
+        return repr(self.names[column]) if self.names and self.names[column] else str(column + 1)
+
+    def written_widths(self) -> set[int]:
+        """How many cells the rows have, with the empty ones at their ends."""
+        lines = self._filled_lines()
+        return {len(written_cells(line[0], self.delimiter)) for line in lines}
 
     def sample(self, column: int) -> list[str]:
         """A column's filled cells in the first rows."""
@@ -83,50 +105,70 @@ class Table:
         sample = self.sample(column)
         return 2 * sum(map(cells.is_number, sample)) >= max(len(sample), 1)
 
-    def column(self, given: str | int, flag: str) -> int:
-        """The column that a user gave to `flag`, by its name in any case or its number from 1."""
+    def column(self, given: str | int, option: str) -> int:
+        """The column that a user gave to an option, by its name in any case or its number from 1."""
         names, text = [name.casefold() for name in self.names or []], str(given).strip()
         if isinstance(given, str) and text.casefold() in names:
             return names.index(text.casefold())
         if text.isdecimal():
-            require(1 <= int(text) <= self.width, f"{flag} must be from 1 to {self.width}")
+            require(1 <= int(text) <= self.width, f"{option} must be from 1 to {self.width}")
             return int(text) - 1
-        require(names, f"it has no header, so give {flag} a column's number, not {text!r}")
-        raise unknown(f"{flag} column", text, self.names or [])
+        require(names, f"it has no header, so give {option} a column's number, not {text!r}")
+        raise unknown(f"{option} column", text, self.names or [])
 
     def texts(self, column: int) -> Array:
         """A column as strings, without the spaces around them."""
-        return np.array([cell.strip() for cell in self._as_text(column).tolist()], dtype=object)
+        spellings, positions = self._spellings([column])
+        return np.array(list(map(str.strip, spellings)), dtype=object)[positions]
 
-    def nodes(self, *columns: int) -> tuple[Array, Ints]:
-        """The distinct labels in some columns, and for each column its cells' positions in them."""
-        import pandas as pd
+    def values(self, column: int) -> Array:
+        """A column as numbers if it holds nothing else, and otherwise as strings."""
+        if column in self._types and self._cells[column].dtype.kind in "if":
+            return self._cells[column].to_numpy()
+        return self.texts(column)
 
-        given = [self._cells[column] for column in columns]
-        if all(ids.dtype == np.int64 for ids in given) and not cells.has_padded_number(self._data):
-            labels, positions = cells.number_integers(np.concatenate(given))
-            return labels, positions.reshape(len(columns), -1)
-        spellings = pd.concat(map(self._as_text, columns), ignore_index=True)
-        labels, positions = cells.number_texts(spellings)
-        for i, label in enumerate(labels.tolist()):
-            if not label or "\n" in label:
-                place, row = divmod(int(np.argmax(positions == i)), len(self))
-                problem = "has a line break or an unclosed quote" if label else "names no node"
-                raise self.fault(row, columns[place], problem)
-        return labels, positions.reshape(len(columns), -1)
+    def nodes(self, *columns: int, allow_missing: bool = False) -> tuple[Array, Ints]:
+        """The distinct labels in some columns, and for each column its cells' positions in them.
+
+        A blank or a dash names no node, nor does NA among numbers. If allowed, these are at -1.
+        """
+        if all(self._types.get(column) is np.int64 for column in columns):
+            given = [self._cells[column] for column in columns]
+            if given[0].dtype == np.int64 and not cells.has_padded_number(self._data):
+                ids, positions = cells.number_integers(np.concatenate(given))
+                return ids, positions.reshape(len(columns), -1)
+        labels, positions = cells.as_labels(*self._spellings(columns))
+        numbered = all(map(cells.is_entry, labels)) and any(map(cells.is_number, labels))
+        gaps = list(filter(cells.is_missing, labels)) if numbered else ["", "-"]
+        faults = {gap: "names no node: mend it, or give " + SKIP_ROWS for gap in gaps}
+        if self._bounds is None:
+            broken = (label for label in labels if "\n" in label)
+            faults |= dict.fromkeys(broken, "has a line break or an unclosed quote")
+        for label in filter(labels.__contains__, faults):
+            found = labels.index(label)
+            if not (allow_missing and label in gaps):
+                place, row = divmod(int(np.argmax(positions == found)), len(self))
+                raise self.fault(row, columns[place], faults[label])
+            del labels[found]
+            positions = np.where(positions == found, -1, positions - (positions > found))
+        return np.array(labels, dtype=object), positions.reshape(len(columns), -1)
 
     def numbers(self, columns: Sequence[int]) -> Floats:
         """Some columns as an array with a row a row. A cell that is no number is NaN."""
-        frame = self._cells[list(columns)]
-        kinds = {dtype.kind for dtype in frame.dtypes}
-        if kinds <= ({"i"} if self.delimiter == ";" else {"i", "f"}):
-            return frame.to_numpy(np.float64)
-        positions, spellings = _factorize(self._texts[list(columns)].to_numpy().ravel())
+        if all(column in self._types for column in columns):
+            frame = self._cells[list(columns)]
+            kinds = {dtype.kind for dtype in frame.dtypes}
+            if kinds <= ({"i"} if self.delimiter == ";" else {"i", "f"}):
+                return frame.to_numpy(np.float64)
+        spellings, positions = self._spellings(columns)
         texts = self._with_decimal_points([spelling.strip() for spelling in spellings])
         values = [
-            float(text) if cells.is_number(text) and "," not in text else np.nan for text in texts
+            float(text)
+            if cells.is_number(text) and "," not in text
+            else cells.CONSTANTS.get(text.lower(), np.nan)
+            for text in texts
         ]
-        return np.array(values)[positions].reshape(frame.shape)
+        return np.array(values)[positions].reshape(len(columns), -1).T
 
     def finite_numbers(self, column: int) -> Floats:
         """A column in which every cell must be a number."""
@@ -138,18 +180,31 @@ class Table:
     def fault(self, row: int, column: int, problem: str) -> InputError:
         """The error for one cell."""
         line = self.text.count("\n", 0, self._line(row).start()) + 1
-        text = self._texts[column].iloc[row].strip()
+        text = self.texts(column)[row]
         cell = repr(text[:40]) if text else "the empty cell"
         return InputError(f"line {line}, column {column + 1}: {cell} {problem}")
 
-    def _as_text(self, column: int) -> pd.Series[str]:
-        """Only a column that was taken for something else needs the file parsed again."""
-        parsed = self._cells[column]
-        return parsed if parsed.dtype.kind == "O" else self._texts[column]
+    def _spellings(self, columns: Sequence[int]) -> tuple[list[str], Ints]:
+        """The distinct cells of some columns, and each cell's position, column after column."""
+        import pandas as pd
+
+        if self._bounds is not None:
+            before, after = (
+                bounds.reshape(-1, self.width).T[list(columns)].ravel()
+                for bounds in (self._bounds[:-1], self._bounds[1:])
+            )
+            before += 1
+            if numbered := cells.number_bytes(self._data, before, after - before):
+                return numbered
+        positions, distinct = pd.factorize(self._texts[list(columns)].to_numpy().ravel("F"))
+        return distinct.tolist(), positions
+
+    def _filled_lines(self) -> Iterator[re.Match[str]]:
+        filled = re.compile(rf'(?m)^.*?[^\s"{re.escape(self.delimiter)}].*')
+        return filled.finditer(self.text, self.start)
 
     def _line(self, row: int) -> re.Match[str]:
-        filled = re.compile(rf'(?m)^.*?[^\s"{re.escape(self.delimiter)}].*')
-        return next(islice(filled.finditer(self.text, self.start), row, None))
+        return next(islice(self._filled_lines(), row, None))
 
     def _with_decimal_points(self, texts: list[str]) -> list[str]:
         doubtful = "." if self.delimiter == ";" else ","
@@ -166,38 +221,60 @@ class Table:
         return self.text.encode()
 
     @cached_property
+    def _bounds(self) -> Ints | None:
+        """Where the cells lie in a plain table with text, which pandas is slow to read."""
+        if len(self._types) == self.width:
+            return None
+        start = len(self.text[: self.start].encode())
+        return cells.cell_bounds(self._data, start, self.delimiter, self.width)
+
+    @cached_property
+    def _types(self) -> dict[int, type]:
+        """The type of each column whose first rows hold only numbers."""
+        types: dict[int, type] = {}
+        for column in range(self.width):
+            sample = self.sample(column)
+            if sample and all(cells.is_number(cell) and "," not in cell for cell in sample):
+                whole = all(cell.lstrip("-").isdecimal() for cell in sample)
+                types[column] = np.int64 if whole else np.float64
+        return types
+
+    @cached_property
     def _cells(self) -> pd.DataFrame:
         """The columns in the types that the first rows suggest, which is many times faster."""
-        types = {column: it for column in range(self.width) if (it := _type(self.sample(column)))}
-        with suppress(ValueError, OverflowError), np.errstate(invalid="ignore"):
-            return self._parse(types)
+        if self._types:
+            with suppress(ValueError, OverflowError), np.errstate(invalid="ignore"):
+                if self._bounds is not None:
+                    return self._parse(self._types, usecols=list(self._types))
+                return self._parse(dict.fromkeys(range(self.width), object) | self._types)
         return self._texts
 
     @cached_property
     def _texts(self) -> pd.DataFrame:
         return self._parse(object)
 
-    def _parse(self, types: Any) -> pd.DataFrame:
+    def _parse(self, types: Any, **options: Any) -> pd.DataFrame:
         import pandas as pd
 
-        spare = self.width  # takes a delimiter that ends a line, and shows a cell too many
+        if tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1):
+            options["float_precision"] = "round_trip"  # or long decimals are cut short
         preamble, stream = self.text[: self.start], io.BytesIO(self._data)
         stream.seek(len(preamble.encode()))
         try:
-            frame = pd.read_csv(
+            frame: pd.DataFrame = pd.read_csv(
                 stream,
                 sep=r"\s+" if self.delimiter == SPACES else self.delimiter,
-                names=range(max(spare, self._first_width)),
+                names=range(max(self.width, self._first_width)),
                 dtype=types,
                 na_filter=False,
                 skipinitialspace=True,
-                low_memory=types is object or len(types) == self.width,  # or types vary by chunk
+                **options,
             )
         except pd.errors.ParserError as error:
             raise InputError(_explain(str(error), preamble.count("\n"))) from None
-        if frame.iloc[:, spare:].ne("").any(axis=None):
-            raise InputError(f"a row has more than the {spare} cells of the header: {_QUOTE}")
-        if frame[0].dtype.kind != "O":
+        if frame.iloc[:, self.width :].ne("").any(axis=None):
+            raise InputError(f"a row has more than the {self.width} cells of the header: {_QUOTE}")
+        if 0 not in frame or frame[0].dtype.kind != "O":
             return frame
         blank = frame[frame[0].eq("")].eq("").all(axis=1)
         return frame.drop(blank.index[blank]) if blank.any() else frame
@@ -206,9 +283,7 @@ class Table:
     def _first_width(self) -> int:
         """With fewer names than the first row has cells, pandas would make an index of them."""
         line = re.compile(r".*\S.*").search(self.text, self.start)
-        if self.delimiter == SPACES or not line:
-            return len(self.head[0])
-        return len(next(csv.reader([line[0]], delimiter=self.delimiter, skipinitialspace=True)))
+        return len(written_cells(line[0], self.delimiter)) if line else 0
 
 
 _QUOTE = "a cell that holds the delimiter needs quotes"
@@ -219,17 +294,3 @@ def _explain(error: str, skipped_lines: int) -> str:
         line = int(found[2]) + skipped_lines
         return f"line {line} has {found[3]} cells, not {found[1]}: {_QUOTE}"
     return "a quote is never closed" if "EOF inside string" in error else error
-
-
-def _type(sample: list[str]) -> type | None:
-    """None for text, which pandas reads fastest when it is left to see that for itself."""
-    if not sample or not all(cells.is_number(cell) and "," not in cell for cell in sample):
-        return None
-    return np.int64 if all(cell.lstrip("-").isdecimal() for cell in sample) else np.float64
-
-
-def _factorize(values: Array) -> tuple[Ints, list[str]]:
-    import pandas as pd
-
-    positions, distinct = pd.factorize(values)
-    return positions, distinct.tolist()

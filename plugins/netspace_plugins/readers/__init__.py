@@ -3,30 +3,29 @@
 import netspace as ns
 
 from . import (
-    adjacency,
     arrays,
-    delimited,
-    edgelist,
     gexf,
     gml,
     graph6,
     graphml,
     matrix_market,
+    neighbours,
     networkx_edgelist,
     node_link,
     pajek,
     sif,
+    tables,
     tudataset,
+    ucinet,
 )
 
 
 @ns.hookimpl
 def netspace_readers() -> list[ns.Reader]:
     return [
-        adjacency.READER,
-        arrays.READER,
-        delimited.READER,
-        edgelist.READER,
+        *arrays.READERS,
+        *neighbours.READERS,
+        *tables.READERS,
         gexf.READER,
         gml.READER,
         graph6.READER,
@@ -37,4 +36,5 @@ def netspace_readers() -> list[ns.Reader]:
         pajek.READER,
         sif.READER,
         tudataset.READER,
+        ucinet.READER,
     ]

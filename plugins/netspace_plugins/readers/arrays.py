@@ -1,33 +1,126 @@
-"""NumPy's .npy and .npz, and SciPy's sparse .npz. Pickles are never loaded."""
+"""NumPy's .npy and .npz, SciPy's sparse .npz and MATLAB's .mat. Pickles are never loaded."""
 
 import io
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import scipy
 
 import netspace as ns
 
-_SIGNATURE = b"\x93NUMPY"
+_NUMPY = b"\x93NUMPY"
+_MATLAB = b"MATLAB 5"
 
 
-def read(file: ns.Source, options: ns.ReadOptions) -> list[ns.Graph] | dict[str, ns.Graph]:
-    if not file.data.startswith(b"PK"):
-        return _graphs(_load(file))
-    arrays = {member.path.stem: member for member in file.members()}
-    if {"format", "shape", "data"} <= arrays.keys():
-        return [_sparse(file, _load(arrays["shape"]))]
-    stacks = {name: _graphs(_load(member), f"{name}: ") for name, member in arrays.items()}
-    if len(stacks) == 1:
-        return stacks.popitem()[1]
-    return {
-        f"{name}/{i + 1}" if len(stack) > 1 else name: graph
-        for name, stack in stacks.items()
-        for i, graph in enumerate(stack)
+def holds_arrays(file: ns.Source) -> bool:
+    return file.data.startswith(_NUMPY) or file.suffix == ".npz" or _is_matlab(file)
+
+
+def read(file: ns.Source, options: ns.ReadOptions, kind: str | None = None) -> dict[str, ns.Graph]:
+    """The graphs of the square arrays or, failing those, of the arrays that are tables."""
+    variables = _matlab(file) if _is_matlab(file) else _numpy(file)
+    arrays = {
+        path: array
+        for name, value in options.chosen(variables).items()
+        for path, array in _arrays_in(name, value)
     }
+    numeric = {name: a for name, a in arrays.items() if a.dtype.kind in "biufc" and a.ndim > 1}
+    usable = {name: array for name, array in numeric.items() if min(array.shape) > 1}
+    if not kind:
+        usable = {name: array for name, array in usable.items() if _is_square(array)} or usable
+    shapes = ", ".join(f"{name} {array.shape}".strip() for name, array in arrays.items())
+    ns.require(usable, f"it has no square matrix, stack of them or list of edges, only {shapes}")
+    if skipped := [name for name in arrays if name not in usable]:
+        file.notes.append(f"skipped the arrays {', '.join(skipped[:10])}")
+    graphs = {}
+    for name, array in usable.items():
+        try:
+            stack = _graphs(file, options, array, kind)
+        except ns.InputError as error:
+            raise ns.InputError(f"{name}: {error}" if name else str(error)) from None
+        prefix = [name] if len(usable) > 1 or (name and options.variable) else []
+        for number, graph in enumerate(stack, 1):
+            graphs["/".join([*prefix, str(number)] if len(stack) > 1 else prefix)] = graph
+    return graphs
+
+
+def _is_square(array: Any) -> bool:
+    return array.ndim in (2, 3) and array.shape[1] in (array.shape[0], *array.shape[2:])
+
+
+def _graphs(
+    file: ns.Source, options: ns.ReadOptions, array: Any, kind: str | None
+) -> list[ns.Graph]:
+    ns.require(array.ndim < 4, f"an array of shape {array.shape} is no matrix or stack of them")
+    if scipy.sparse.issparse(array):
+        file.declared_nodes(max(array.shape))
+        if hasattr(array, "check_format"):  # SciPy's C code trusts the indices
+            array.check_format(full_check=True)
+    elif array.ndim == 2 and 2 in array.shape and array.shape != (2, 2) and not kind:
+        array = array if (array % 1).any() else array.astype(np.int64)  # MATLAB's ids are floats
+        if array.dtype.kind == "i" and array.max() > 1:
+            return options.from_array(array)
+    if kind == "incidence":
+        rows, columns = array.shape
+        nodes = [f"left {i + 1}" for i in range(rows)] + [f"right {i + 1}" for i in range(columns)]
+        entries = scipy.sparse.coo_array(array)
+        return [ns.Graph.from_edges(nodes, entries.row, entries.col + rows, entries.data)]
+    three_columns = array.shape[1:] == (3,) and not _is_square(array)
+    is_list = kind == "edgelist" or options.source is not None or three_columns
+    if not is_list or scipy.sparse.issparse(array):
+        ns.require(
+            array.ndim == 3 or _is_square(array),
+            f"an array of shape {array.shape} is no square matrix: "
+            'if its rows and columns are different nodes, give `format="incidence"`',
+        )
+        return options.from_array(array)
+    text = io.BytesIO()
+    np.savetxt(text, array, "%.17g")
+    table = replace(file, data=text.getvalue(), encoding=None)
+    return list(table.table_graphs(replace(options, header=False), kind).values())
+
+
+def _arrays_in(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+    """The arrays in a variable, through any of MATLAB's cell arrays and structs."""
+    if not value.dtype.names and value.dtype != object:
+        yield name, value
+        return
+    for number, item in enumerate(value.ravel("F"), 1):
+        path = f"{name}/{number}" if value.size > 1 else name
+        parts = {f"{path}/{field}": item[field] for field in value.dtype.names or ()} or {
+            path: item
+        }
+        for part, content in parts.items():
+            if hasattr(content, "dtype"):
+                yield from _arrays_in(part, content)
+
+
+def _matlab(file: ns.Source) -> dict[str, Any]:
+    ns.require(
+        not file.data.startswith(b"MATLAB 7.3"),
+        "its format is MATLAB's -v7.3, and netspace does not read it: save it with -v7",
+    )
+    try:
+        variables = scipy.io.loadmat(io.BytesIO(file.data), spmatrix=False)
+    except (OSError, ValueError, IndexError, TypeError, scipy.io.matlab.MatReadError) as error:
+        raise ns.InputError(f"it is no whole MATLAB file: {error}") from None
+    return {name: value for name, value in variables.items() if not name.startswith("__")}
+
+
+def _numpy(file: ns.Source) -> dict[str, Any]:
+    if not file.data.startswith(b"PK"):
+        return {"": _load(file)}
+    members = {member.path.stem: member for member in file.members()}
+    if {"format", "shape", "data"} <= members.keys():
+        file.declared_nodes(int(_load(members["shape"]).max()))
+        return {"": scipy.sparse.load_npz(io.BytesIO(file.data))}
+    return {name: _load(member) for name, member in members.items()}
 
 
 def _load(file: ns.Source) -> ns.Array:
-    ns.require(file.data.startswith(_SIGNATURE), "it is not a NumPy array")
+    ns.require(file.data.startswith(_NUMPY), "it is not a NumPy array")
     try:
         return np.asarray(np.load(io.BytesIO(file.data), allow_pickle=False))
     except (ValueError, EOFError, MemoryError) as error:
@@ -36,40 +129,23 @@ def _load(file: ns.Source) -> ns.Array:
         raise ns.InputError(f"its array is truncated or damaged: {error}") from None
 
 
-def _sparse(file: ns.Source, shape: ns.Array) -> ns.Graph:
-    file.declared_nodes(int(shape.max()))
-    matrix = scipy.sparse.load_npz(io.BytesIO(file.data))
-    if hasattr(matrix, "check_format"):  # SciPy's C code trusts the indices
-        matrix.check_format(full_check=True)
-    return ns.from_matrix(matrix)
+def _is_matlab(file: ns.Source) -> bool:
+    """`save -ascii` and FSL write plain text under the same suffix."""
+    return file.data.startswith(_MATLAB) or (file.suffix == ".mat" and b"\0" in file.data[:512])
 
 
-def _graphs(array: ns.Array, prefix: str = "") -> list[ns.Graph]:
-    ns.require(
-        array.size
-        and array.ndim in (2, 3)
-        and array.shape[-2] in (array.shape[0], array.shape[-1]),
-        f"{prefix}an array of shape {array.shape} is neither a square matrix nor a stack of them",
-    )
-    if array.ndim == 2:
-        return [ns.from_matrix(array)]
-    return [
-        ns.from_matrix(it) for it in (np.moveaxis(array, 2, 0) if _stacked_last(array) else array)
-    ]
-
-
-def _stacked_last(stack: ns.Array) -> bool:
-    """MATLAB's habit is n × n × graphs. In a cube, only symmetry can tell."""
-    if len(set(stack.shape)) > 1:
-        return bool(stack.shape[1] != stack.shape[2])
-    last, first = (np.allclose(stack, stack.swapaxes(1, axis), equal_nan=True) for axis in (0, 2))
-    return last and not first
-
-
-READER = ns.Reader(
-    "numpy",
-    read,
-    "An adjacency matrix or a stack of them in .npy or .npz, or a SciPy sparse matrix.",
-    suffixes=(".npy", ".npz"),
-    recognises=lambda file: file.data.startswith(_SIGNATURE),
-)
+READERS = [
+    ns.Reader(
+        "numpy",
+        read,
+        "A matrix, a stack of them or a list of edges in .npy or .npz, or a SciPy sparse matrix.",
+        suffixes=(".npy", ".npz"),
+        recognises=lambda file: file.data.startswith(_NUMPY),
+    ),
+    ns.Reader(
+        "matlab",
+        read,
+        "MATLAB's .mat up to -v7: matrices, stacks, cell arrays and structs.",
+        recognises=_is_matlab,
+    ),
+]

@@ -2,11 +2,12 @@
 
 import html
 import re
+from contextlib import suppress
 from typing import Any
 
 import netspace as ns
 
-from .records import Edge, from_records
+from .records import Edge, Node, from_records, numbered
 
 Block = list[tuple[str, Any]]
 
@@ -16,12 +17,13 @@ _ITEM = re.compile(
     | (\]) | (\S+) | \Z)""",
     re.VERBOSE,
 )
+_KEYWORDS = {"graph", "node", "edge", "id", "source", "target", "directed", "label", "name"}
 
 
-def read(file: ns.Source, options: ns.ReadOptions) -> list[ns.Graph]:
+def read(file: ns.Source, options: ns.ReadOptions) -> dict[str, ns.Graph]:
     graphs = _blocks(_parse(file.text), "graph")
     ns.require(graphs, "it has no `graph [ … ]`")
-    return [_build(file, options, graph) for graph in graphs]
+    return numbered([_build(file, options, graph) for graph in graphs])
 
 
 def _parse(text: str) -> Block:
@@ -29,10 +31,10 @@ def _parse(text: str) -> Block:
     for item in _ITEM.finditer(text):
         key, opening, string, word, closing, stray = item.groups()
         if opening:
-            unclosed[-1].append((key.lower(), block := Block()))
+            unclosed[-1].append((_spelling(key), block := Block()))
             unclosed.append(block)
         elif key:
-            unclosed[-1].append((key.lower(), word or html.unescape(string)))
+            unclosed[-1].append((_spelling(key), _value(word) if word else html.unescape(string)))
         elif closing and len(unclosed) > 1:
             unclosed.pop()
         elif closing or stray:
@@ -48,16 +50,36 @@ def _blocks(block: Block, key: str) -> list[Block]:
     return [value for name, value in block if name == key and isinstance(value, list)]
 
 
-def _build(file: ns.Source, options: ns.ReadOptions, graph: Block) -> ns.Graph:
-    directed = str(dict(graph).get("directed")).lower() in ("1", "true")
-    nodes = list(map(dict, _blocks(graph, "node")))
+def _spelling(key: str) -> str:
+    """The format's own words may be in any case. An attribute keeps the case of its name."""
+    return key.lower() if key.lower() in _KEYWORDS else key
+
+
+def _value(word: str) -> int | float | str:
+    with suppress(ValueError):
+        return int(word) if word.lstrip("-").isdecimal() else float(word)
+    return word
+
+
+def _build(file: ns.Source, options: ns.ReadOptions, graph: Block) -> dict[str, ns.Graph]:
+    directed = _is_true(dict(graph).get("directed"))
     edges = [
-        Edge(edge.get("source"), edge.get("target"), edge, directed)
+        Edge(edge.get("source"), edge.get("target"), edge, _is_true(edge.get("directed", directed)))
         for edge in map(dict, _blocks(graph, "edge"))
     ]
-    ids = [node.get("id") for node in nodes]
-    names = [node.get("label", node.get("name")) for node in nodes]
-    return from_records(file, options, ids, edges, names, directed=directed)
+    nodes = list(map(_node, _blocks(graph, "node")))
+    return from_records(file, options, nodes, edges, directed=directed)
+
+
+def _node(block: Block) -> Node:
+    values: dict[str, Any] = {}
+    for key, value in block:  # networkx writes a list as its key repeated
+        values[key] = [values[key], value] if key in values else value
+    return Node(values.pop("id", None), values.get("label", values.get("name")), values)
+
+
+def _is_true(value: Any) -> bool:
+    return str(value).lower() in ("1", "true")
 
 
 def _description(file: ns.Source) -> list[str]:

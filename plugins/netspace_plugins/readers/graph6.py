@@ -1,24 +1,33 @@
-"""graph6. NumPy decodes its bits many times faster than networkx does."""
+"""graph6 and sparse6. NumPy decodes graph6 many times faster than networkx does."""
+
+from dataclasses import replace
 
 import numpy as np
 
 import netspace as ns
 
-_HEADER = ">>graph6<<"
+_HEADERS = ">>graph6<<", ">>sparse6<<"
 
 
 def read(file: ns.Source, options: ns.ReadOptions) -> list[ns.Graph]:
-    lines = (line.strip().removeprefix(_HEADER) for line in file.text.split("\n"))
+    lines = (line.strip() for line in file.text.split("\n"))
+    lines = (line.removeprefix(_HEADERS[0]).removeprefix(_HEADERS[1]) for line in lines)
     return [_decode(line, number) for number, line in enumerate(lines, 1) if line]
 
 
 def _decode(line: str, number: int) -> ns.Graph:
+    sparse, line = line.startswith(":"), line.removeprefix(":")
     digits = np.frombuffer(line.encode(), np.uint8) - np.uint8(63)
-    ns.require(
-        digits.max() < 64, f"line {number} is not graph6 (sparse6 and digraph6 are not read)"
-    )
+    ns.require(digits.max() < 64, f"line {number} is not graph6 or sparse6 (digraph6 is not read)")
     start, end = (2, 8) if line.startswith("~~") else (1, 4) if line.startswith("~") else (0, 1)
     n = sum(int(digit) << 6 * place for place, digit in enumerate(digits[start:end][::-1]))
+    if sparse:
+        import networkx
+
+        ns.Source.declared_nodes(n)
+        return replace(
+            ns.as_graph(networkx.from_sparse6_bytes(f":{line}".encode())), positional=True
+        )
     pairs = n * (n - 1) // 2
     ns.require(
         len(digits) == end + (pairs + 5) // 6,
@@ -33,7 +42,7 @@ def _decode(line: str, number: int) -> ns.Graph:
 READER = ns.Reader(
     "graph6",
     read,
-    "graph6, with a graph on each line.",
-    suffixes=(".g6", ".graph6"),
-    recognises=lambda file: file.start.startswith(_HEADER.encode()),
+    "graph6 or sparse6, with a graph on each line.",
+    suffixes=(".g6", ".graph6", ".s6", ".sparse6"),
+    recognises=lambda file: file.start.decode(errors="ignore").startswith(_HEADERS),
 )

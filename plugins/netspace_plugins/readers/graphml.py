@@ -1,46 +1,59 @@
 """GraphML."""
 
+from typing import Any
 from xml.etree.ElementTree import Element
 
 import netspace as ns
 
 from . import markup
-from .records import Edge, from_records
+from .records import Edge, Node, from_records, numbered, typed
 
 
-def read(file: ns.Source, options: ns.ReadOptions) -> list[ns.Graph]:
+def read(file: ns.Source, options: ns.ReadOptions) -> dict[str, ns.Graph]:
     root = markup.parse(file, "graphml")
     ns.require(root.find(".//hyperedge") is None, "it has hyperedges, which no distance takes")
-    keys = root.findall("key")
-    titles = {key.get("id", ""): key.get("attr.name", key.get("id", "")) for key in keys}
+    keys = {key.get("id", ""): key for key in root.findall("key")}
+    titles = {key: declared.get("attr.name", key) for key, declared in keys.items()}
+    types = {key: declared.get("attr.type", "") for key, declared in keys.items()}
     defaults = {
-        titles[key.get("id", "")]: default
-        for key in keys
-        if key.get("for", "all") in ("edge", "all") and (default := key.findtext("default"))
+        tag: {
+            titles[key]: typed(default, types[key])
+            for key, declared in keys.items()
+            if declared.get("for", "all") in (tag, "all")
+            and (default := declared.findtext("default", "").strip())
+        }
+        for tag in ("node", "edge")
     }
 
-    def data(element: Element) -> dict[str, str]:
-        given = (
-            (item.get("key", ""), (item.text or "").strip()) for item in element.findall("data")
-        )
-        return {titles.get(key, key): text for key, text in given if text}
+    def data(element: Element) -> dict[str, Any]:
+        values = dict(defaults[element.tag])
+        for item in element.findall("data"):
+            key = item.get("key", "")
+            if text := (item.text or "").strip():
+                values[titles.get(key, key)] = typed(text, types.get(key, ""))
+        return values
 
-    def build(graph: Element) -> ns.Graph:
+    def node(element: Element) -> Node:
+        values = data(element)
+        if drawn := element.findtext("data//NodeLabel", "").strip():  # yEd
+            values.setdefault("label", drawn)
+        return Node(element.get("id"), values.get("name", values.get("label")), values)
+
+    def build(graph: Element) -> dict[str, ns.Graph]:
         directed = graph.get("edgedefault", "").lower() == "directed"
         edges = [
             Edge(
                 edge.get("source"),
                 edge.get("target"),
-                defaults | edge.attrib | data(edge),
+                edge.attrib | data(edge),
                 edge.get("directed", str(directed)).lower() in ("true", "1"),
             )
             for edge in graph.iter("edge")
         ]
-        ids = [node.get("id") for node in graph.iter("node")]
-        names = [it.get("name", it.get("label")) for it in map(data, graph.iter("node"))]
-        return from_records(file, options, ids, edges, names, directed=directed)
+        nodes = list(map(node, graph.iter("node")))
+        return from_records(file, options, nodes, edges, directed=directed)
 
-    return [build(graph) for graph in root.findall("graph")]
+    return numbered([build(graph) for graph in root.findall("graph")])
 
 
 READER = ns.Reader(

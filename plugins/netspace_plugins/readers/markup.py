@@ -21,7 +21,7 @@ def parse(file: ns.Source, tag: str) -> Element:
     parser.CharacterDataHandler = builder.data
     parser.EntityDeclHandler = _refuse_entity
     try:
-        parser.Parse(file.data.lstrip(), True)
+        parser.Parse((file.text if file.encoding else file.data).lstrip(), True)
     except expat.ExpatError as error:
         raise ns.InputError(f"its XML is truncated or malformed: {error}") from None
     root = builder.close()

@@ -8,7 +8,7 @@ import scipy
 import netspace as ns
 
 _LAYOUT = re.compile(r"\s*%+(MatrixMarket.*)\n(?:[ \t]*(?:%.*)?\n)*(.*)", re.IGNORECASE)
-_WAY_OUT = "mend it, or give --input-format edgelist"
+_WAY_OUT = 'mend it, or give `format="edgelist"`'
 
 
 def read(file: ns.Source, options: ns.ReadOptions) -> ns.Graph:
@@ -26,7 +26,7 @@ def read(file: ns.Source, options: ns.ReadOptions) -> ns.Graph:
         matrix = scipy.io.mmread(stream, spmatrix=False)
     except ValueError as error:
         raise ns.InputError(f"it is truncated or malformed: {error}") from None
-    return ns.from_matrix(
+    return options.from_matrix(
         scipy.sparse.csr_array(matrix).astype(bool) if "pattern" in kind else matrix
     )
 

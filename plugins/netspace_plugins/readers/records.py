@@ -1,71 +1,91 @@
-"""Build a graph from nodes and edges as formats list them: by id, with attributes."""
+"""Build graphs from nodes and edges as formats list them: by id, with attributes."""
 
 import math
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import ArrayLike
-
 import netspace as ns
+
+_NAME_KEYS = ("label", "name")
+_NO_WEIGHTS = {"", "id", "key", "index", "label", "source", "target", "directed", "suid"}
+
+
+class Node(NamedTuple):
+    id: Any
+    name: Any = None
+    attributes: Mapping[str, Any] = {}
 
 
 class Edge(NamedTuple):
     source: Any
     target: Any
     attributes: Mapping[str, Any]
-    directed: bool
+    directed: bool | None
+    """None where the file does not say."""
 
 
 def from_records(
     file: ns.Source,
     options: ns.ReadOptions,
-    ids: Sequence[Any] | None,
+    nodes: Sequence[Node] | None,
     edges: Sequence[Edge],
-    names: Sequence[Any] = (),
     *,
-    directed: bool = False,
-) -> ns.Graph:
-    """The graph of some edges. Without `ids`, the nodes are the edges' ends."""
-    if ids is None:
-        ids = list(dict.fromkeys(end for edge in edges for end in edge[:2]))
+    directed: bool | None = None,
+) -> dict[str, ns.Graph]:
+    """The graph of some edges under the name "", or its layers. The nodes default to their ends."""
+    if nodes is None:
+        nodes = list(map(Node, dict.fromkeys(end for edge in edges for end in edge[:2])))
+    ids = [node.id for node in nodes]
     ns.require(None not in ids, "a node has no id")
     places = {str(node): i for i, node in enumerate(ids)}
-    try:
-        sources, targets = ([places[str(edge[end])] for edge in edges] for end in (0, 1))
-    except KeyError as error:
-        problem = "lacks an end" if error.args[0] == "None" else f"names the unknown node {error}"
-        raise ns.InputError(f"an edge {problem}") from None
     ns.require(len(places) == len(ids), "two nodes have the same id")
-    arcs = [edge.directed for edge in edges] or directed
-    return mixed_graph(
-        labels(file, ids, names), sources, targets, _weights(file, options, edges), arcs
-    )
+    names = labels(file, ids, [node.name for node in nodes])
+    attributes = options.node_attributes([node.attributes for node in nodes], file.notes)
+    for key in ("id", *_NAME_KEYS):
+        if key in attributes and list(map(str, attributes[key])) == list(map(str, names)):
+            del attributes[key]
+    examples = {name: value for edge in edges for name, value in edge.attributes.items()}
+    weight = _weight_name(file, options, examples) if edges else None
+
+    def build(edges: Sequence[Edge]) -> ns.Graph:
+        try:
+            sources, targets = ([places[str(edge[end])] for edge in edges] for end in (0, 1))
+        except KeyError as error:
+            lacking = error.args[0] == "None"
+            problem = "lacks an end" if lacking else f"names the unknown node {error}"
+            raise ns.InputError(f"an edge {problem}") from None
+        declared = [edge.directed for edge in edges] or [directed]
+        arcs = [bool(options.directed) if arc is None else arc for arc in declared]
+        weights = _weights(options, edges, weight) if weight else None
+        silent = set(declared) == {None}
+        return options.from_edges(
+            names, sources, targets, weights, None if silent else arcs, attributes
+        )
+
+    if not edges or (layer := options.layer_among(examples)) is None:
+        return {"": build(edges)}
+    layers: dict[str, list[Edge]] = {}
+    for edge in edges:
+        ns.require(layer in edge.attributes, f"the edge {edge[0]}–{edge[1]} has no {layer}")
+        layers.setdefault(str(edge.attributes[layer]), []).append(edge)
+    return {name: build(members) for name, members in layers.items()}
 
 
-def mixed_graph(
-    nodes: Collection[Any],
-    sources: ArrayLike,
-    targets: ArrayLike,
-    weights: ArrayLike | None,
-    arcs: ArrayLike,
-) -> ns.Graph:
-    """A graph in which `arcs` marks the directed edges. Beside those, an edge is two arcs."""
-    directed = np.asarray(arcs, dtype=bool)
-    if directed.all() or not directed.any():
-        return ns.Graph.from_edges(nodes, sources, targets, weights, directed=bool(directed.all()))
-    ends = np.array([sources, targets])
-    mirrored = ~directed & (ends[0] != ends[1])
-    ends = np.hstack([ends, ends[::-1, mirrored]])
-    if weights is not None:
-        weights = np.append(weights, np.asarray(weights)[mirrored])
-    return ns.Graph.from_edges(nodes, ends[0], ends[1], weights, directed=True)
+def numbered(parts: Sequence[Mapping[str, ns.Graph]]) -> dict[str, ns.Graph]:
+    """The graphs of a file's networks, each of which may have layers."""
+    if len(parts) == 1:
+        return dict(parts[0])
+    return {
+        f"{number}/{name}" if name else str(number): graph
+        for number, layers in enumerate(parts, 1)
+        for name, graph in layers.items()
+    }
 
 
 def labels(file: ns.Source, ids: Sequence[Any], names: Sequence[Any]) -> Sequence[Any]:
     """Names in place of ids that are mere numbers, which mean nothing in another file."""
-    if not any(names) or not all(re.fullmatch(r"n?-?\d+", str(node)) for node in ids):
+    if not any(names) or not all(re.fullmatch(r"(n\d+::)*n?-?\d+", str(node)) for node in ids):
         return ids
     if len({str(name) for name in names if name not in (None, "")}) == len(ids):
         return names
@@ -73,39 +93,45 @@ def labels(file: ns.Source, ids: Sequence[Any], names: Sequence[Any]) -> Sequenc
     return ids
 
 
-def _weights(file: ns.Source, options: ns.ReadOptions, edges: Sequence[Edge]) -> list[float] | None:
-    examples = {name: value for edge in edges for name, value in edge.attributes.items()}
-    name = options.weight_among(examples) if edges else None
-    if name is None:
-        offer_weights(
-            file, options, [it for it in examples if math.isfinite(_number(examples[it]))]
-        )
-        return None
-    weights = [_number(edge.attributes.get(name, 1)) for edge in edges]
-    for edge, weight in zip(edges, weights, strict=True):
-        if not math.isfinite(weight):
-            ns.require(
-                options.unweighted,
-                f"the edge from {edge.source} to {edge.target} has the {name} "
-                f"{edge.attributes[name]!r}, which is not a number: mend it, or give --unweighted",
-            )
-            return None
-    return weights
+def typed(text: str, kind: str) -> Any:
+    """An attribute's value as the type that GraphML or GEXF declares for it."""
+    if kind == "boolean":
+        return text.lower() in ("true", "1")
+    if kind in ("int", "integer", "long", "short", "float", "double"):
+        return int(text) if text.isdecimal() else number(text)
+    return text
 
 
-def offer_weights(file: ns.Source, options: ns.ReadOptions, numeric: Sequence[str]) -> None:
-    """Tell the user of numbers on the edges that were not taken for weights."""
-    if not options.unweighted and (
-        offers := [it for it in numeric if it.lower() not in _NO_WEIGHTS]
-    ):
-        file.notes.append(f"--weight could name {', '.join(offers[:5])}")
-
-
-_NO_WEIGHTS = {"", "id", "key", "index", "label", "source", "target"}
-
-
-def _number(value: Any) -> float:
+def number(value: Any) -> float:
     try:
         return float(value)
     except (TypeError, ValueError):
         return math.nan
+
+
+def _weight_name(
+    file: ns.Source, options: ns.ReadOptions, examples: Mapping[str, Any]
+) -> str | None:
+    if (name := options.weight_among(examples)) or options.unweighted:
+        return name
+    numeric = [name for name, value in examples.items() if math.isfinite(number(value))]
+    if offers := [name for name in numeric if name.lower() not in _NO_WEIGHTS]:
+        file.notes.append(f"`weight=` could name {', '.join(offers[:5])}")
+    return None
+
+
+def _weights(options: ns.ReadOptions, edges: Sequence[Edge], name: str) -> list[float] | None:
+    weights = [number(edge.attributes.get(name, 1)) for edge in edges]
+    for i, edge in enumerate(edges):
+        if math.isfinite(weights[i]):
+            continue
+        if options.missing and str(edge.attributes[name]).lower() in ("", "nan", "na", "none"):
+            weights[i] = 0
+            continue
+        ns.require(
+            options.unweighted,
+            f"the edge from {edge.source} to {edge.target} has the {name} "
+            f"{edge.attributes[name]!r}, which is not a number: mend it, or give `unweighted=True`",
+        )
+        return None
+    return weights

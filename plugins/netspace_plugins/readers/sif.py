@@ -1,11 +1,13 @@
 """Cytoscape's simple interaction format."""
 
+from dataclasses import replace
+
 import netspace as ns
 
-from .records import Edge, from_records
+from .records import Edge, Node, from_records
 
 
-def read(file: ns.Source, options: ns.ReadOptions) -> ns.Graph:
+def read(file: ns.Source, options: ns.ReadOptions) -> dict[str, ns.Graph]:
     delimiter = "\t" if "\t" in file.text else None  # the format's own rule
     nodes: dict[str, None] = {}
     edges = []
@@ -15,9 +17,11 @@ def read(file: ns.Source, options: ns.ReadOptions) -> ns.Graph:
             continue
         ns.require(len(words) != 2, f"line {number} has an interaction and no target")
         nodes.update(dict.fromkeys([words[0], *words[2:]]))
-        edges += [Edge(words[0], target, {}, bool(options.directed)) for target in words[2:]]
+        edges += [Edge(words[0], target, {"interaction": words[1]}, None) for target in words[2:]]
     ns.require(edges, "no line has a source, an interaction and a target, between tabs or spaces")
-    return from_records(file, ns.ReadOptions(), list(nodes), edges)
+    return from_records(
+        file, replace(options, weight=None, unweighted=True), list(map(Node, nodes)), edges
+    )
 
 
 READER = ns.Reader(

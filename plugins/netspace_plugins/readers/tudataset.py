@@ -19,21 +19,44 @@ def read(file: ns.Source, options: ns.ReadOptions) -> ns.GraphSet:
     )
     ns.require(0 <= ends.min() <= ends.max() < len(owners), "the graph indicator lacks some nodes")
     ns.require(np.array_equal(*owners[ends]), "an edge joins two different graphs")
-    graphs = dict(zip(map(str, numbers), _split(ends, owners, sizes), strict=True))
+    attributes = _node_attributes(file, len(owners))
+    graphs = dict(zip(map(str, numbers), _split(ends, owners, sizes, attributes), strict=True))
     if (classes := _companion(file, "graph_labels")) is None:
         return ns.GraphSet(graphs)
     ns.require(len(classes) == len(graphs), f"{len(graphs)} graphs have {len(classes)} labels")
     return ns.GraphSet(graphs, dict(zip(graphs, classes, strict=True)))
 
 
-def _split(ends: ns.Ints, owners: ns.Ints, sizes: ns.Ints) -> list[ns.Graph]:
-    places = np.argsort(np.argsort(owners, kind="stable")) - (np.cumsum(sizes) - sizes)[owners]
+def _node_attributes(file: ns.Source, count: int) -> dict[str, ns.Array]:
+    """The node labels as `kind`, and any further columns numbered from 1."""
+    attributes = {}
+    for part, name in ("node_labels", "kind"), ("node_attributes", "attribute"):
+        if companion := file.sibling(f"{_prefix(file)}{part}.txt"):
+            values = np.loadtxt(companion.text.split("\n"), delimiter=",", ndmin=2)
+            ns.require(len(values) == count, f"{count:,} nodes have {len(values):,} {part}")
+            for number, column in enumerate(values.T, 1):
+                attributes[name if (name, number) == ("kind", 1) else f"{name}_{number}"] = column
+    return attributes
+
+
+def _split(
+    ends: ns.Ints, owners: ns.Ints, sizes: ns.Ints, attributes: dict[str, ns.Array]
+) -> list[ns.Graph]:
+    by_owner = np.argsort(owners, kind="stable")
+    members = np.split(by_owner, np.cumsum(sizes)[:-1])
+    places = np.argsort(by_owner) - (np.cumsum(sizes) - sizes)[owners]
     edge_owners = owners[ends[0]]
     stops = np.cumsum(np.bincount(edge_owners, minlength=len(sizes)))
     blocks = np.split(places[ends[:, np.argsort(edge_owners)]], stops[:-1], axis=1)
     return [
-        ns.Graph.from_edges(size, block[0], block[1], positional=True)
-        for size, block in zip(sizes, blocks, strict=True)
+        ns.Graph.from_edges(
+            len(nodes),
+            block[0],
+            block[1],
+            positional=True,
+            attributes={name: values[nodes] for name, values in attributes.items()},
+        )
+        for nodes, block in zip(members, blocks, strict=True)
     ]
 
 

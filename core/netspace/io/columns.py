@@ -1,0 +1,162 @@
+"""Which row of a list of edges or contacts is its header, and which columns hold the nodes."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+
+from netspace.common.arrays import Array
+from netspace.common.errors import require
+from netspace.graph.columns import named_ends, source_and_target, words
+from netspace.io.cells import counts_rows, is_fraction, is_number
+from netspace.io.layout import with_evident_header
+from netspace.io.tables import Table
+
+Column = str | int | None
+
+GIVE_ENDS = "give `source=` and `target=`"
+_COMPARED_ROWS = 100_000
+_DEFAULT_NAMES = re.compile(r"(V|X|Var|[Nn]ode_?)1,(?:\1)2")
+
+
+def with_header_settled(table: Table, header: bool | None, given: Collection[Column]) -> Table:
+    """The table with its header, if it has one. `given` are the columns that the user named."""
+    first = table.head[0]
+    asked = {name.casefold() for name in given if isinstance(name, str) and not name.isdecimal()}
+    names = {name.lstrip("#%").casefold() for name in first}
+    if header is not False and (source_and_target(first) or asked & names):
+        return table.with_header()
+    table = with_evident_header(table, header)
+    if table.names or header is False or len(table.head) == 1:
+        return table
+    is_header = _is_header(table)
+    require(
+        is_header is not None,
+        f"the first row, {', '.join(first)[:60]!r}, may be a header or data: "
+        "give `header=True` or `header=False`",
+    )
+    return table.with_header() if is_header else table
+
+
+def _is_header(table: Table) -> bool | None:
+    """Whether a first row that is of one kind with the others is a header. None if both fit."""
+    first, *rest = table.head
+    if first[0] == "0" and counts_rows(first):  # how pandas heads columns that have no names
+        below = [[row[i] for row in rest if i < len(row)] for i in range(len(first))]
+        if any(not any(cell.isdecimal() for cell in column) for column in below):
+            return True
+        if table.delimiter == "," and len(first) == 2:
+            table.notes.append("the first row, 0,1, is taken for an edge, unless `header=True`")
+        return None if table.delimiter == "," and len(first) > 2 else False
+    if any(is_number(cell) or re.match(r"\d+[-/.:]\d", cell) for cell in first[2:]):
+        return False
+    if any(map(is_number, first)):
+        return False
+    shapes = {_shape(cell) for row in rest for cell in row[:2]} - {None}
+    if not shapes.isdisjoint(map(_shape, first[:2])) or _comes_again(table):
+        return None if _DEFAULT_NAMES.fullmatch(",".join(first[:2])) else False
+    return True if named_ends(first) or _DEFAULT_NAMES.match(",".join(first)) else None
+
+
+def _shape(name: str) -> str | None:
+    """What the names of a series, such as n1 and n20, have in common."""
+    return re.sub(r"\d+", "0", name) if len(name) > 1 else None
+
+
+def _comes_again(table: Table) -> bool:
+    first, *rest = table.head
+    if {cell for row in rest for cell in row[:2]}.intersection(first[:2]):
+        return True
+    _, positions = table.nodes(0, 1, allow_missing=True)
+    return bool(np.isin(positions[:, 1:], positions[:, 0]).any())
+
+
+def data_columns(table: Table) -> list[int]:
+    """Without the empty ones, and the row numbers that pandas and R write before the others."""
+    filled = [i for i in range(table.width) if table.sample(i)]
+    if table.names:
+        unnamed = table.names[0] == "" or table.names[0].startswith("Unnamed: ")
+        return filled[1:] if unnamed and filled[0] == 0 and table.is_numeric(0) else filled
+    names_follow = len(filled) > 2 and not any(map(table.is_numeric, filled[1:3]))
+    return filled[1:] if names_follow and counts_rows(table.sample(0)) else filled
+
+
+def find_ends(table: Table, source: Column, target: Column, free: list[int]) -> tuple[int, int]:
+    """The columns of the nodes among the free ones: those given, those named, or the first two."""
+    names = [name if i in free else "" for i, name in enumerate(table.names or [])]
+    named = named_ends(names)
+    if source is not None or target is not None:
+        usual = named or (*free, 0, 1)
+        ends = (
+            usual[0] if source is None else table.column(source, "`source=`"),
+            usual[1] if target is None else table.column(target, "`target=`"),
+        )
+        require(ends[0] != ends[1], "`source=` and `target=` must differ")
+        return ends
+    require(len(free) > 1, "it has no two columns of nodes")
+    first, second = named or free[:2]
+    if not source_and_target(names):
+        for column in first, second:
+            sample = table.sample(column)
+            require(
+                not (all(map(is_number, sample)) and any(map(is_fraction, sample))),
+                f"column {table.title(column)} holds fractions: if they name nodes, {GIVE_ENDS}",
+            )
+    if not named:
+        doubt = _doubt(table, first, second, free[2:])
+        require(not doubt, f"{doubt}: {GIVE_ENDS}")
+    return first, second
+
+
+def _doubt(table: Table, first: int, second: int, others: list[int]) -> str | None:
+    """Why the first two columns may not be those of the nodes."""
+    is_id = bool(table.names) and words((table.names or [])[first]) in (["id"], ["suid"])
+    if not others and not is_id:
+        return None
+    sources, targets = spread(table, first), spread(table, second)
+    shared = overlap(sources, targets)
+    if is_id and (not shared or others):
+        return "its first column is an id, as in a list of nodes"
+    if not others:
+        return None
+    third = spread(table, others[0])
+    if are_partners(targets, third):
+        sample = table.sample(first)
+        is_chain = table.sample(second)[:-1] == sample[1:]
+        if counts_rows(sample) and len(sample) > 3 and not is_chain:
+            return "its first column may number the rows"
+        if overlap(targets, third) > max(3 * shared, 0.25) and len(table.head) > 10:
+            return "its first column looks like a time, a layer or an id"
+    alike = table.is_numeric(first) == table.is_numeric(second)
+    weight_follows = len(others) == 1 and table.is_numeric(others[0]) and (alike or not table.names)
+    if not weight_follows and not (alike and shared):
+        return "it is not clear which columns hold the nodes"
+    return None
+
+
+def spread(table: Table, column: int) -> Array:
+    """A column's values, from rows all over the table if it is long."""
+    values = table.values(column)
+    return values[:: len(values) // _COMPARED_ROWS + 1]
+
+
+def overlap(one: Array, other: Array) -> float:
+    """The share of two columns' distinct values that are in both."""
+    if (one.dtype == object) != (other.dtype == object):
+        one, other = one.astype(str), other.astype(str)
+    these, those = set(one.tolist()), set(other.tolist())
+    return len(these & those) / len(these | those)
+
+
+def are_partners(one: Array, other: Array) -> bool:
+    """Whether two columns share values and, as nodes do, seldom have the same one in a row."""
+    if (one.dtype == object) != (other.dtype == object):
+        return False
+    if other.dtype.kind == "f" and (other % 1).any():
+        return False
+    (these, counts), (those, other_counts) = (
+        np.unique(c, return_counts=True) for c in (one, other)
+    )
+    _, here, there = np.intersect1d(these, those, return_indices=True)
+    by_chance = counts[here] @ other_counts[there] / len(one)
+    return bool(np.sum(one == other) < by_chance / 2)
