@@ -68,7 +68,7 @@ def test_matrices():
     ("source", "cause"),
     [
         (np.ones((2, 3)), "square"),
-        (np.array([[0, np.nan], [1, 0]]), "missing or infinite"),
+        (np.array([[0, np.nan, 1], [1, 0, 1], [1, 1, 0]]), "missing or infinite"),
         (np.array([[0, 1j], [1, 0]]), "real numbers"),
         (nx.Graph([(0, 1, {"weight": "heavy"})]), "real numbers"),
         ({1: 2}, "a dict is not a graph"),

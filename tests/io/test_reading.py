@@ -167,7 +167,7 @@ def test_options_settle_ambiguity(read, caplog):
 def test_labels_that_differ_only_in_case_are_pointed_out(read, caplog):
     caplog.set_level(logging.INFO, "netspace")
     assert read(CSV + "AL,Bo,1\n").n == 5
-    assert "'Al' and 'AL' are different nodes" in caplog.text
+    assert "'AL' and 'Al' are different nodes" in caplog.text
 
 
 def test_pickles_and_bombs_are_refused(tmp_path, read, monkeypatch):

@@ -10,8 +10,8 @@ _TARGET_WORDS = {
     *("target", "tgt", "trg", "to", "destination", "dest", "dst"),
     *("receiver", "recipient", "alter", "post"),
 }
-_SERIES = ("uvw", "ijk", "123", "abc")
-"""Two of these may name an edge's ends, as in gene_a and gene_b, unless the third follows."""
+_SERIES = {"uv": "", "ij": "k", "01": "2", "12": "03", "ab": "c"}
+"""Marks of an edge's ends, as in gene_a and gene_b, and those that make them part of a series."""
 NO_MEASURE_WORDS = {
     *("time", "timestamp", "t", "ts", "date", "datetime", "year", "month", "week", "day"),
     *("key", "type", "layer", "group", "class", "category"),
@@ -51,9 +51,9 @@ def named_ends(names: Sequence[str]) -> tuple[int, int] | None:
     """
     if ends := source_and_target(names):
         return ends
-    for first, second, third in _SERIES:
-        continues = third != "w" and _pair(names, {second}, {third})
-        if (ends := _pair(names, {first}, {second})) and not continues:
+    for marks, others in _SERIES.items():
+        ends = _pair(names, {marks[0]}, {marks[1]})
+        if ends and not names[ends[0]].isdecimal() and not _pair(names, {marks[1]}, set(others)):
             return ends
     return None
 

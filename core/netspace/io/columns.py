@@ -10,7 +10,7 @@ from netspace.common.errors import require
 from netspace.graph.columns import named_ends, source_and_target, words
 from netspace.io.cells import counts_rows, is_fraction, is_number
 from netspace.io.layout import with_evident_header
-from netspace.io.tables import Table
+from netspace.io.tables import SPACES, Table
 
 Column = str | int | None
 
@@ -41,21 +41,28 @@ def with_header_settled(table: Table, header: bool | None, given: Collection[Col
 def _is_header(table: Table) -> bool | None:
     """Whether a first row that is of one kind with the others is a header. None if both fit."""
     first, *rest = table.head
-    if first[0] == "0" and counts_rows(first):  # how pandas heads columns that have no names
-        below = [[row[i] for row in rest if i < len(row)] for i in range(len(first))]
-        if any(not any(cell.isdecimal() for cell in column) for column in below):
-            return True
-        if table.delimiter == "," and len(first) == 2:
-            table.notes.append("the first row, 0,1, is taken for an edge, unless `header=True`")
-        return None if table.delimiter == "," and len(first) > 2 else False
-    if any(is_number(cell) or re.match(r"\d+[-/.:]\d", cell) for cell in first[2:]):
-        return False
-    if any(map(is_number, first)):
+    if first[0] == "0" and counts_rows(first):
+        return _is_numbered_header(table)
+    if any(map(is_number, first)) or any(re.match(r"\d+[-/.:]\d", cell) for cell in first[2:]):
         return False
     shapes = {_shape(cell) for row in rest for cell in row[:2]} - {None}
     if not shapes.isdisjoint(map(_shape, first[:2])) or _comes_again(table):
         return None if _DEFAULT_NAMES.fullmatch(",".join(first[:2])) else False
     return True if named_ends(first) or _DEFAULT_NAMES.match(",".join(first)) else None
+
+
+def _is_numbered_header(table: Table) -> bool | None:
+    """Whether 0,1 or 0,1,2 is how pandas heads columns without names, and no edge from node 0."""
+    sources, targets = table.sample(0)[1:], table.sample(1)[1:]
+    if not any(map(is_number, sources)) or not any(map(is_number, targets)):
+        return True
+    if table.delimiter == SPACES or table.comments:
+        return False
+    is_path = sources == ["1", *targets[:-1]]
+    if table.width > 2 or not (is_path or "0" in sources + targets):
+        return None
+    table.notes.append("the first row, 0,1, is taken for an edge, unless `header=True`")
+    return False
 
 
 def _shape(name: str) -> str | None:

@@ -23,6 +23,7 @@ _TIME_WORDS = {
 }
 _LENGTH_WORDS = {"duration", "length", "end", "stop", "spent"}
 _AMOUNT_WORDS = {"w", "count", "score", "strength", "amount", "duration", "length"}
+_TOO_FEW = "a contact needs a time and two nodes, and there are too few columns"
 _UNIX_SINCE = 5e8
 """1985, in seconds."""
 
@@ -45,8 +46,9 @@ def holds(table: Table, column: int, pattern: re.Pattern[str]) -> bool:
 def with_names(table: Table, header: bool | None, given: Columns) -> Table:
     """The table with its header. A first row without a time is one."""
     first = table.head[0]
+    require(table.width > 2, _TOO_FEW)
     if header is None and not any(table.is_number(cell) or DATE.match(cell) for cell in first):
-        header = any(holds(table, i, DATE) for i in range(table.width)) or None
+        header = not table.head[1:] or any(holds(table, i, DATE) for i in range(table.width)) or None
     table = with_header_settled(table, header, (given.time, given.source, given.target))
     # Spaces cut a date from its time of day, where the header has one name for both.
     names, width = table.names, len(table.head[0])
@@ -106,7 +108,7 @@ def node_columns(table: Table, given: Columns, time: list[int]) -> tuple[int, in
         "give both `source=` and `target=`, or neither",
     )
     free = [i for i in data_columns(table) if i not in time and not holds(table, i, DATE)]
-    require(len(free) >= 2, "a contact needs a time and two nodes, and there are too few columns")
+    require(len(free) >= 2, _TOO_FEW)
     ends = find_ends(table, given.source, given.target, free)
     require(set(ends).isdisjoint(time), "`time=`, `source=` and `target=` must differ")
     return ends

@@ -23,7 +23,6 @@ from netspace.io.columns import Column
 from netspace.io.contact_columns import Columns
 from netspace.io.contact_times import DATE, parse_dates
 from netspace.io.edge_lists import lookalikes
-from netspace.io.sheets import frame_text
 from netspace.io.sources import Source, blaming, sources
 from netspace.io.tables import Table
 from netspace.plugins.readers import ReadOptions
@@ -154,16 +153,17 @@ def _sources(given: Any, encoding: str | None) -> list[Source]:
         if given and all(isinstance(path, str | os.PathLike) for path in given):
             return [file for path in given for file in sources(path, encoding)]
     require(len(given), "there are no contacts")
-    return [Source(PurePath("the table"), frame_text(pd.DataFrame(given), row_labels=False))]
+    return [Source.of_frame(pd.DataFrame(given), row_labels=False)]
 
 
 def _lay_out(files: list[Source], header: bool | None, given: Columns) -> list[_ContactList]:
-    """A file too short to show which column is the time follows the files that do show listed."""
+    """A file too short to show which column is the time follows the files that do."""
     tables, candidates = [], []
     for file in files:
         with blaming(file.path):
             table = replace(file).table(header=False)  # a copy, whose decoded text is not kept
-            tables.append(columns.with_names(table, header, given))
+            has_header = file.header if header is None else header
+            tables.append(columns.with_names(table, has_header, given))
             candidates.append(columns.time_candidates(tables[-1], given))
     shown = {found[0] for found in candidates if len(found) == 1}
     lists = []

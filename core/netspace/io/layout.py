@@ -36,7 +36,7 @@ def with_evident_header(table: Table, header: bool | None) -> Table:
         return table
     if _words_above_numbers(table.head):
         return table.with_header()
-    if names := commented_header(table):
+    if (names := commented_header(table)) and not any(map(is_number, names)):
         return replace(table, names=names)
     return table.with_header() if header else table
 
@@ -167,7 +167,7 @@ def commented_header(table: Table) -> Row | None:
     """SNAP, STRING and Netzschleuder put the names in a comment. Other comments are just prose."""
     for comment in reversed(table.comments[:_SAMPLED_LINES]):
         names = split(comment, table.delimiter)
-        if len(names) == table.width and not any(map(is_number, names)):
+        if len(set(names)) == len(names) == table.width:
             return names if table.delimiter != SPACES or _names_ends(comment) else None
     return None
 

@@ -12,7 +12,7 @@ from netspace.graph.convert import lacks_a_triangle
 from netspace.graph.graph import Graph
 from netspace.io.cells import as_labels, counts_rows, is_entry, is_fraction, is_missing, is_number
 from netspace.io.layout import commented_header
-from netspace.io.tables import Row, Table
+from netspace.io.tables import Row, Table, lacks_corner
 from netspace.plugins.readers import ReadOptions
 
 _WIDEST_BARE_LIST = 6
@@ -89,16 +89,24 @@ def matrices(table: Table, header: bool | None) -> list[Matrix]:
     if names or not header:
         ways.append(replace(table, names=names))
     found = [matrix for way in ways if (matrix := _square(way, header))]
-    if len(found) == 2:  # the first row and column may be labels, or a node's entries
-        labelled, bare = found
-        corner_fits = is_number(table.head[0][0]) or np.isnan(bare.entries.diagonal()).all()
-        labels = labelled.labels or []
-        if not corner_fits or (counts_rows(labels) and not table.head[0][0]):
-            return [labelled]
-        ascending = all(map(str.isdecimal, labels)) and labels == sorted(labels, key=int)
-        if any(map(is_fraction, labels)) or (table.head[0][0] and not (ascending and labels[2:])):
-            return [bare]
-    return found
+    return _with_or_without_labels(table, *found) if len(found) == 2 else found
+
+
+def _with_or_without_labels(table: Table, labelled: Matrix, bare: Matrix) -> list[Matrix]:
+    """Where all cells are numbers, the first row and column may be labels or a node's entries."""
+    corner, labels = table.head[0][0], labelled.labels or []
+    corner_fits = is_number(corner) or np.isnan(bare.entries.diagonal()).all()
+    if not corner_fits or lacks_corner(table.head[0], table.head[1:]):
+        return [labelled]
+    if not all(map(str.isdecimal, labels)):
+        return [bare]
+    ascending = labels == sorted(labels, key=int)
+    entries = np.nan_to_num(labelled.entries, posinf=0)
+    unlike_entries = len(labels) > 3 and (entries.max() <= 1 or (entries % 1).any())
+    if not corner and (unlike_entries or counts_rows(labels) or (ascending and len(labels) > 6)):
+        return [labelled]
+    may_be_labels = not corner or unlike_entries or (ascending and len(labels) > 2)
+    return [labelled, bare] if may_be_labels else [bare]
 
 
 def _holds_entries(rows: list[Row], first: int) -> bool:

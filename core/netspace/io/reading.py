@@ -15,7 +15,6 @@ from netspace.graph.dataset import GraphSet, numbered_apart, short_names
 from netspace.graph.graph import Graph
 from netspace.graph.preparation import Preparation
 from netspace.io.frames import NodeTable
-from netspace.io.sheets import frame_text
 from netspace.io.sources import Source, blaming, sources
 from netspace.plugins.readers import Reader, ReadOptions
 from netspace.plugins.registry import current_registry
@@ -96,7 +95,7 @@ def read(
         subject, found = str(path), sources(path, encoding)
     else:
         require(hasattr(path, "to_csv"), f"give a path or a DataFrame, not a {type(path).__name__}")
-        subject, found = "the table", [Source(PurePath("the table"), frame_text(path))]
+        subject, found = "the table", [Source.of_frame(path)]
     files = _read_files(found, keywords)
     names = [name for file in files for name in file.graphs]
     choice = f", or give `variable=` one of {some_of(names)}" if len(files) == 1 else ""

@@ -46,17 +46,18 @@ def _written(cell: Any) -> Any:
     return str(cell) if isinstance(cell, datetime.date | datetime.time) else cell
 
 
-def parquet_text(data: bytes) -> bytes:
+def parquet_frame(data: bytes) -> pd.DataFrame:
     import pandas as pd
 
     try:
-        return frame_text(pd.read_parquet(io.BytesIO(data)))
+        return pd.read_parquet(io.BytesIO(data))
     except ImportError:
         raise InputError("Parquet needs pyarrow, which the extra `parquet` installs") from None
 
 
-def frame_text(frame: pd.DataFrame, *, row_labels: bool = True) -> bytes:
-    """A frame with those of its labels that say something, and lengths of time in seconds."""
+def frame_text(frame: pd.DataFrame, *, row_labels: bool) -> tuple[bytes, bool | None]:
+    """A frame with those of its labels that say something, and whether that makes a header."""
+    require(frame.size, "it is empty")
     frame = frame.copy(deep=False)
     for name in frame.select_dtypes("timedelta"):
         frame[name] = frame[name].dt.total_seconds()
@@ -67,7 +68,8 @@ def frame_text(frame: pd.DataFrame, *, row_labels: bool = True) -> bytes:
     labelled = is_matrix and numeric and (len(frame) == len(names) or not named_ends(names))
     index = row_labels and (frame.index.nlevels > 1 or labelled)
     header = index or names != [str(i) for i in range(len(names))]
-    return _csv(frame, index=index, header=header)
+    words_on_top = all(isinstance(cell, str) for cell in frame.iloc[0])
+    return _csv(frame, index=index, header=header), header or (None if words_on_top else False)
 
 
 def _csv(frame: pd.DataFrame, *, index: bool, header: bool) -> bytes:

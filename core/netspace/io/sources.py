@@ -19,7 +19,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path, PurePath
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from netspace.common.errors import InputError, one_line, require
 from netspace.graph.graph import Graph
@@ -30,6 +30,9 @@ from netspace.io.readings import table_graphs
 from netspace.io.tables import Table
 from netspace.io.unread import UNREAD_SUFFIXES, refuse_unread
 from netspace.plugins.readers import ReadOptions
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MAX_UNPACKED_BYTES = 2**30
 MAX_NESTING = 4
@@ -73,6 +76,14 @@ class Source:
     """What a reader adds here ends the line that tells the user what was read."""
     encoding: str | None = None
     """That of `text`, if it is not UTF-8."""
+    header: bool | None = None
+    """Whether the first row holds names, where the table came in a form that says so."""
+
+    @classmethod
+    def of_frame(cls, frame: pd.DataFrame, *, row_labels: bool = True) -> Source:
+        """A table in memory, to be read as one in a file is."""
+        text, header = sheets.frame_text(frame, row_labels=row_labels)
+        return cls(PurePath("the table"), text, header=header)
 
     @property
     def suffix(self) -> str:
@@ -115,14 +126,14 @@ class Source:
 
     def sheets(self, options: ReadOptions) -> dict[str, Source]:
         """The tables in a workbook, a Parquet file or a text, each as text. A lone one is ""."""
-        if sheets.is_workbook(self.data, self.suffix):
-            if _is_zip(self):
-                self.members()  # to hold it to the limit on unpacking
-            texts = sheets.workbook_texts(self.data, options)
-        elif self.data.startswith(b"PAR1") and self.data.endswith(b"PAR1"):
-            texts = {"": sheets.parquet_text(self.data)}
-        else:
+        if self.data.startswith(b"PAR1") and (self.data.endswith(b"PAR1") or b"\0" in self.start):
+            table = self.of_frame(sheets.parquet_frame(self.data))
+            return {"": replace(table, path=self.path, notes=self.notes)}
+        if not sheets.is_workbook(self.data, self.suffix):
             return {"": self}
+        if _is_zip(self):
+            self.members()  # to hold it to the limit on unpacking
+        texts = sheets.workbook_texts(self.data, options)
         return {
             name if len(texts) > 1 else "": replace(self, data=text, encoding=None)
             for name, text in texts.items()
@@ -132,8 +143,9 @@ class Source:
         """The graph of each sheet or layer. `kind` is "edgelist", "adjacency" or "incidence"."""
         graphs = {}
         for name, sheet in self.sheets(options).items():
+            header = sheet.header if options.header is None else options.header
             try:
-                found = table_graphs(sheet.table(header=False), options, kind)
+                found = table_graphs(sheet.table(False), replace(options, header=header), kind)
             except InputError as error:
                 if not name:
                     raise

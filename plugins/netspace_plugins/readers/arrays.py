@@ -67,9 +67,9 @@ def _graphs(
         nodes = [f"left {i + 1}" for i in range(rows)] + [f"right {i + 1}" for i in range(columns)]
         entries = scipy.sparse.coo_array(array)
         return [ns.Graph.from_edges(nodes, entries.row, entries.col + rows, entries.data)]
-    three_columns = array.shape[1:] == (3,) and not _is_square(array)
-    is_list = kind == "edgelist" or options.source is not None or three_columns
-    if not is_list or scipy.sparse.issparse(array):
+    # Three columns may be ends and weights, so they go to the reader that tells lists from matrices.
+    is_table = kind == "edgelist" or options.source is not None or array.shape[1:] == (3,)
+    if not is_table or scipy.sparse.issparse(array):
         ns.require(
             array.ndim == 3 or _is_square(array),
             f"an array of shape {array.shape} is no square matrix: "

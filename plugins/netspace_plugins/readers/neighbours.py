@@ -12,7 +12,7 @@ def read_adjlist(file: ns.Source, options: ns.ReadOptions) -> dict[str, ns.Graph
 
     lines = [line.strip() for line in file.text.split("\n")]
     lines = [line for line in lines if line and not line.startswith("#")]
-    kind = networkx.DiGraph if options.directed else networkx.Graph
+    kind = networkx.MultiDiGraph  # which keeps every entry as it is written
     # networkx would cut a name at its #, so it is given a mark that no text holds.
     if any(line.endswith("}") for line in lines):
         graph = networkx.parse_multiline_adjlist(iter(lines), "\0", create_using=kind)
