@@ -189,7 +189,10 @@ WRITERS = {
         lambda g, p: with_nan_diagonal(g).to_csv(p, header=False, index=False),
     ),
     "pandas matrix.xlsx": ("names matrix", lambda g, p: g.frame.to_excel(p)),
-    "pandas matrix.parquet": ("names matrix", lambda g, p: g.frame.rename(columns=str).to_parquet(p)),
+    "pandas matrix.parquet": (
+        "names matrix",
+        lambda g, p: g.frame.rename(columns=str).to_parquet(p),
+    ),
     "pandas edges.csv": ("names", pandas_edges()),
     "pandas edges, no index.csv": ("names", pandas_edges(index=False)),
     "pandas edges, neither.tsv": ("names", pandas_edges(index=False, header=False, sep="\t")),
@@ -257,7 +260,10 @@ WRITERS = {
     "MATLAB sparse.mat": ("from0 matrix", matlab(lambda a: {"A": sparse(a)})),
     "MATLAB struct.mat": ("from0 matrix", matlab(lambda a: {"Problem": {"A": a, "name": "x"}})),
     "MATLAB cell.mat": ("from0 matrix", matlab(in_a_cell)),
-    "MATLAB edges.mat": ("from1", lambda g, p: scipy.io.savemat(p, {"E": numbered_edges(g, 1) * 1.0})),
+    "MATLAB edges.mat": (
+        "from1",
+        lambda g, p: scipy.io.savemat(p, {"E": numbered_edges(g, 1) * 1.0}),
+    ),
     "MATLAB -ascii.mat": ("from0 matrix", lambda g, p: np.savetxt(p, g.matrix, "%16.7e", "")),
     "MATLAB writematrix.csv": ("from0 matrix", partial(r_matrix, **NO_LABELS)),
     "MATLAB writetable.csv": ("names matrix", matlab_table),

@@ -15,7 +15,6 @@ ROWS = list(csv.DictReader((CASES / "cases.tsv").read_text().splitlines(), delim
 REFUSED = {
     "upper.csv": "`directed=False`.*`directed=True`",
     "biogrid.tab3.txt": "'-' names no node",
-    "cyto_edges.csv": "`source=` and `target=`",
     "small.dot": "Graphviz DOT",
 }
 REFUSED_BY_DEFAULT = {

@@ -14,6 +14,8 @@ _LONGEST_PACKED_LABEL = 128
 
 MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "<na>", "\\n", "?", "."}
 """How programs and people write that there is no value, in lower case."""
+NO_NAMES = {"", "-", "N/A", "n/a", "#N/A", "#REF!", "<NA>", "NaN", "\\N"}
+"""Those that are no one's name either."""
 CONSTANTS = {"true": 1.0, "false": 0.0, "inf": np.inf, "-inf": -np.inf, "infinity": np.inf}
 
 

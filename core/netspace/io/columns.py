@@ -16,6 +16,8 @@ Column = str | int | None
 
 GIVE_ENDS = "give `source=` and `target=`"
 _COMPARED_ROWS = 100_000
+_NUMBER_AS_NAME = re.compile(r"0|(19|20)\d\d")
+"""pandas heads a series with 0, and people a column with its year."""
 _DEFAULT_NAMES = re.compile(r"(V|X|Var|[Nn]ode_?)1,(?:\1)2")
 
 
@@ -43,12 +45,18 @@ def _is_header(table: Table) -> bool | None:
     first, *rest = table.head
     if first[0] == "0" and counts_rows(first):
         return _is_numbered_header(table)
-    if any(map(is_number, first)) or any(re.match(r"\d+[-/.:]\d", cell) for cell in first[2:]):
+    if _declares_size(table):
+        return None
+    values = [cell for cell in first[2:] if is_number(cell) or re.match(r"\d+[-/.:]\d", cell)]
+    if any(map(is_number, first[:2])) or not all(map(_NUMBER_AS_NAME.fullmatch, values)):
         return False
     shapes = {_shape(cell) for row in rest for cell in row[:2]} - {None}
     if not shapes.isdisjoint(map(_shape, first[:2])) or _comes_again(table):
         return None if _DEFAULT_NAMES.fullmatch(",".join(first[:2])) else False
-    return True if named_ends(first) or _DEFAULT_NAMES.match(",".join(first)) else None
+    if ",".join(first[:2]).lower() == "a,b" and len(rest[0][0]) == 1:  # the alphabet goes on
+        return False
+    named = named_ends(first) or _DEFAULT_NAMES.match(",".join(first))
+    return True if named and (not values or first[0] == "level_0") else None
 
 
 def _is_numbered_header(table: Table) -> bool | None:
@@ -63,6 +71,15 @@ def _is_numbered_header(table: Table) -> bool | None:
         return None
     table.notes.append("the first row, 0,1, is taken for an edge, unless `header=True`")
     return False
+
+
+def _declares_size(table: Table) -> bool:
+    """Whether the first row fits as the numbers of nodes and of edges."""
+    first, *rest = table.head
+    ids = [cell for row in rest for cell in row[:2]]
+    if len(rest) < 3 or len(set(first[:-1])) != 1 or not all(map(str.isdecimal, first + ids)):
+        return False
+    return max(map(int, ids)) <= int(first[0]) and int(first[-1]) == len(table) - 1
 
 
 def _shape(name: str) -> str | None:
@@ -109,21 +126,41 @@ def find_ends(table: Table, source: Column, target: Column, free: list[int]) -> 
                 not (all(map(is_number, sample)) and any(map(is_fraction, sample))),
                 f"column {table.title(column)} holds fractions: if they name nodes, {GIVE_ENDS}",
             )
-    if not named:
-        doubt = _doubt(table, first, second, free[2:])
-        require(not doubt, f"{doubt}: {GIVE_ENDS}")
+    others = [column for column in free if column not in (first, second)]
+    doubt = (_doubt_of_names if named else _doubt_of_order)(table, first, second, others)
+    require(not doubt, f"{doubt}: {GIVE_ENDS}")
     return first, second
 
 
-def _doubt(table: Table, first: int, second: int, others: list[int]) -> str | None:
-    """Why the first two columns may not be those of the nodes."""
-    is_id = bool(table.names) and words((table.names or [])[first]) in (["id"], ["suid"])
-    if not others and not is_id:
+def _doubt_of_names(table: Table, source: int, target: int, others: list[int]) -> str | None:
+    """A last column called `source` may say where the data are from."""
+    if source < target or table.is_numeric(target):
         return None
+    targets = spread(table, target)
+    rivals = [i for i in others if i < target and overlap(spread(table, i), targets)]
+    if rivals and not overlap(spread(table, source), targets):
+        return f"the sources may be in column {table.title(rivals[0])}"
+    return None
+
+
+def _doubt_of_order(table: Table, first: int, second: int, others: list[int]) -> str | None:
+    """Why the first two columns may not be those of the nodes."""
+    if not table.names and not others:
+        has_marks = all(re.fullmatch(r"[(\[][^)\]]*|.*:", cell) for cell in table.sample(first))
+        return (
+            "its first column has brackets or colons, unless they are part of names"
+            if has_marks
+            else None
+        )
     sources, targets = spread(table, first), spread(table, second)
     shared = overlap(sources, targets)
-    if is_id and (not shared or others):
-        return "its first column is an id, as in a list of nodes"
+    if table.names:
+        is_id = words(table.names[first]) in (["id"], ["suid"])
+        names_rows = len(set(sources)) == len(sources) > 3 and len(set(targets)) > 1
+        if (is_id and others) or ((is_id or names_rows) and not shared):
+            return "its first column names each row, as in a table of nodes or subjects"
+        if first and table.delimiter == SPACES and '"' not in table.text and not table.names[0]:
+            return "its first column may number the rows, or its first line be a title"
     if not others:
         return None
     third = spread(table, others[0])

@@ -46,9 +46,10 @@ def holds(table: Table, column: int, pattern: re.Pattern[str]) -> bool:
 def with_names(table: Table, header: bool | None, given: Columns) -> Table:
     """The table with its header. A first row without a time is one."""
     first = table.head[0]
-    require(table.width > 2, _TOO_FEW)
     if header is None and not any(table.is_number(cell) or DATE.match(cell) for cell in first):
-        header = not table.head[1:] or any(holds(table, i, DATE) for i in range(table.width)) or None
+        header = (
+            not table.head[1:] or any(holds(table, i, DATE) for i in range(table.width)) or None
+        )
     table = with_header_settled(table, header, (given.time, given.source, given.target))
     # Spaces cut a date from its time of day, where the header has one name for both.
     names, width = table.names, len(table.head[0])
@@ -82,6 +83,7 @@ def time_candidates(table: Table, given: Columns) -> list[int]:
     ends += named_ends(table.names or []) or ()
     numeric = [i for i in numeric if i not in ends and not _names_amount(table, i)]
     require(numeric, "no column holds times: give `time=`, and `date_format=` for unusual dates")
+    require(table.width > 2, _TOO_FEW)
     if len(numeric) > 1 and not ends:
         numeric = _by_layout(table, numeric)
     unix = [i for i in numeric if _is_unix(table, i)]

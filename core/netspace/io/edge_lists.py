@@ -110,6 +110,7 @@ class EdgeList:
         table, options = self.table, self.options
         nodes, ends = table.nodes(*self.ends, allow_missing=bool(options.missing))
         table.notes.extend(lookalikes(nodes))
+        self._check_for_second_header(nodes, ends)
         weights, arcs = self._weights(), self._arcs()
         rows: Array | slice = slice(None)
         if options.missing:
@@ -140,6 +141,13 @@ class EdgeList:
         kept = kept[np.argsort(layers[kept], kind="stable")]
         groups = np.split(kept, np.searchsorted(layers[kept], range(1, len(names))))
         return {str(name): graph_of(group) for name, group in zip(names, groups, strict=True)}
+
+    def _check_for_second_header(self, nodes: Array, ends: Ints) -> None:
+        """Files that were joined end to end keep their headers."""
+        if self.table.names and nodes.dtype == object:
+            is_source, is_target = (nodes == self.table.names[end] for end in self.ends)
+            if is_source.any() and (rows := is_source[ends[0]] & is_target[ends[1]]).any():
+                raise self.table.fault(int(rows.argmax()), self.ends[0], "repeats the header")
 
     def _check_dyads(self, graph: Graph) -> None:
         """A list of every pair of nodes has some column that says which of them are joined."""

@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 from functools import cached_property
+from itertools import starmap
 
 import numpy as np
 
@@ -57,6 +59,7 @@ class Matrix:
 
     def build(self, options: ReadOptions) -> Graph:
         entries, table = self.entries, self.table
+        _refuse_totals((self.labels or [""])[-1])
         gaps = np.isnan(entries) & ~np.eye(len(entries), dtype=bool)
         if gaps.any():
             blank = _check_gaps(table, self.columns, entries)
@@ -80,7 +83,7 @@ class Matrix:
 
 def matrices(table: Table, header: bool | None) -> list[Matrix]:
     """The readings of a table as a square matrix that its shape and its labels allow."""
-    if len(table.head) > table.width + 1 or not _holds_entries(table.head[1:], first=1):
+    if len(table.head) > table.width + 1:
         return []
     ways = []
     if header is not False and len(table.head) > 1:
@@ -110,8 +113,12 @@ def _with_or_without_labels(table: Table, labelled: Matrix, bare: Matrix) -> lis
 
 
 def _holds_entries(rows: list[Row], first: int) -> bool:
-    """A few words among the numbers are typos, to be pointed out."""
-    cells = [cell for row in rows[:20] for cell in row[first:]]
+    """Anything may stand on the diagonal. A few words elsewhere are typos, to be pointed out."""
+    cells = [
+        cell
+        for i, row in enumerate(rows[:20])
+        for cell in row[first : i + first] + row[i + first + 1 :]
+    ]
     return 10 * sum(not is_entry(cell) for cell in cells) <= len(cells)
 
 
@@ -119,16 +126,21 @@ def _square(table: Table, header: bool | None) -> Matrix | None:
     if max(map(len, table.head)) > table.width:
         return None
     first = table.width - len(table)
-    if first not in (0, 1) or len(table) < 2 or not _holds_entries(table.head, first):
+    # A table that was loaded and saved again has row numbers before its labels.
+    saved_twice = first == 2 and table.names and counts_rows(table.sample(0))
+    if not (first in (0, 1) or saved_twice) or len(table) < 2:
         return None
     columns = list(range(first, table.width))
     top = _labels(table.names[first:]) if table.names else None
-    side = _labels(table.texts(0).tolist()) if first else None
+    side = _labels(table.texts(first - 1).tolist()) if first else None
+    if not (top and top == side) and not _holds_entries(table.head, first):
+        return None
     for labels in filter(None, (top, side)):
         if "" in labels or (len(set(labels)) < len(labels) and all(map(is_entry, labels))):
             return None
     if top and side:
-        return _with_both_labels(table, top, side)
+        both = _with_both_labels(table, top, side, columns)
+        return both if both and (both.matched or not saved_twice) else None
     labels = top or side
     if not labels:
         words_on_top = not all(map(is_entry, table.head[0]))
@@ -145,19 +157,18 @@ def _labels(cells: Row) -> Row:
     return [labels[position] for position in positions]
 
 
-def _with_both_labels(table: Table, top: Row, side: Row) -> Matrix | None:
+def _with_both_labels(table: Table, top: Row, side: Row, in_order: list[int]) -> Matrix | None:
     """Match columns to rows by label, or by position where the labels allow nothing else."""
-    in_order = list(range(1, table.width))
     if top == side:
         return Matrix(table, side, in_order, matched=True)
     for spelling in (str, _plain):
-        places = {spelling(label): i for i, label in enumerate(top, 1)}
+        places = {spelling(label): i for i, label in zip(in_order, top, strict=True)}
         found = [places.get(spelling(label), 0) for label in side]
         if sorted(found) == in_order:
             return Matrix(table, side, found, matched=True)
-    in_place = sum(place == i for i, place in enumerate(found, 1))
-    if 2 * in_place >= len(side) and in_place + found.count(0) == len(side):
-        table.notes.append(f"{found.count(0)} labels differ between rows and columns")
+    differing = [pair for pair in zip(top, side, strict=True) if len(set(map(_plain, pair))) > 1]
+    if len(differing) == found.count(0) <= len(side) / 2 and all(starmap(_is_typo, differing)):
+        table.notes.append(f"{len(differing)} labels differ between rows and columns")
         return Matrix(table, side, in_order, matched=True)
     # pandas and R number the side that was given no labels.
     if counts_rows([re.sub(r"^(V|X|Var)(?=\d)", "", label) for label in top]):
@@ -170,6 +181,12 @@ def _with_both_labels(table: Table, top: Row, side: Row) -> Matrix | None:
 def _plain(label: str) -> str:
     """R turns the column label `1 a` into `X1.a`."""
     return re.sub(r"^x(?=\d)", "", "".join(filter(str.isalnum, label.casefold())))
+
+
+def _is_typo(one: str, other: str) -> bool:
+    """Whether two labels are one name, and not two nodes of which a pivot table lists one a side."""
+    same_numbers = re.findall(r"\d+", one) == re.findall(r"\d+", other)
+    return same_numbers and SequenceMatcher(None, _plain(one), _plain(other)).ratio() > 0.7
 
 
 def _check_gaps(table: Table, columns: list[int], entries: Floats) -> bool:
@@ -195,6 +212,11 @@ def _blank_is_zero(entries: Floats, gaps: Floats, blank: bool) -> bool:
     return bool(gaps[np.ix_(has_data, has_data)].mean() > 0.1)
 
 
+def _refuse_totals(label: object) -> None:
+    is_total = re.fullmatch(r"(?i:(grand )?totals?)|Sum|All", str(label))
+    require(not is_total, f"it ends in a row or column of totals, {label!r}: remove that")
+
+
 def incidence_graph(table: Table, options: ReadOptions) -> Graph:
     """The bipartite graph that joins a table's rows to its columns."""
     top = table.head[0]
@@ -212,6 +234,8 @@ def incidence_graph(table: Table, options: ReadOptions) -> Graph:
     )
     left = table.texts(0).tolist() if has_side else list(range(1, len(table) + 1))
     right = table.names[columns[0] :] if table.names else list(range(1, len(columns) + 1))
+    _refuse_totals(left[-1])
+    _refuse_totals(right[-1])
     nodes = [*left, *right]
     if not has_side or not table.names or set(left) & set(right):
         nodes = [f"left {node}" for node in left] + [f"right {node}" for node in right]

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import csv
-import datetime
 import io
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from netspace.common.errors import InputError, one_line, require
 from netspace.graph.columns import named_ends
@@ -13,6 +12,7 @@ from netspace.plugins.readers import ReadOptions
 
 if TYPE_CHECKING:
     import pandas as pd
+    from python_calamine import CalamineSheet
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
@@ -24,26 +24,35 @@ def is_workbook(data: bytes, suffix: str) -> bool:
 
 def workbook_texts(data: bytes, options: ReadOptions) -> dict[str, bytes]:
     """Each sheet that is not empty, or the one that was asked for."""
-    import pandas as pd
+    from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        workbook = pd.ExcelFile(io.BytesIO(data), engine="calamine")
-    except Exception as error:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        names = options.chosen(dict.fromkeys(workbook.sheet_names))
+        texts = {name: _sheet_text(workbook.get_sheet_by_name(name)) for name in names}
+    except CalamineError as error:
         raise InputError(f"its workbook is damaged or locked: {one_line(error)}") from None
-    texts = {}
-    with workbook:
-        for name in options.chosen(dict.fromkeys(map(str, workbook.sheet_names))):
-            sheet = pd.read_excel(workbook, name, header=None, dtype=object, na_filter=False)
-            # A sheet's table may start anywhere, and its rows keep their numbers.
-            sheet = sheet.loc[:, sheet.ne("").any()].map(_written)
-            if sheet.size:
-                texts[name] = _csv(sheet, index=False, header=False)
-    require(texts, "its sheets are empty")
-    return texts
+    require(any(texts.values()), "its sheets are empty")
+    return {name: text for name, text in texts.items() if text}
 
 
-def _written(cell: Any) -> Any:
-    return str(cell) if isinstance(cell, datetime.date | datetime.time) else cell
+def _sheet_text(sheet: CalamineSheet) -> bytes:
+    """A sheet's table may start anywhere, and its rows keep their numbers."""
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, column), (bottom, last) in sheet.merged_cell_ranges or []:
+        if column == last and rows[top:] and rows[top][column:]:  # one value for several rows
+            for row in rows[top : bottom + 1]:
+                row[column] = rows[top][column]
+    filled = [column for column in zip(*rows, strict=True) if set(column) != {""}]
+    text = io.StringIO()
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows(map(_written, row) for row in zip(*filled, strict=True))
+    return text.getvalue().encode()
+
+
+def _written(cell: object) -> object:
+    """A workbook holds every number as a float."""
+    return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
 
 
 def parquet_frame(data: bytes) -> pd.DataFrame:
@@ -69,8 +78,5 @@ def frame_text(frame: pd.DataFrame, *, row_labels: bool) -> tuple[bytes, bool | 
     index = row_labels and (frame.index.nlevels > 1 or labelled)
     header = index or names != [str(i) for i in range(len(names))]
     words_on_top = all(isinstance(cell, str) for cell in frame.iloc[0])
-    return _csv(frame, index=index, header=header), header or (None if words_on_top else False)
-
-
-def _csv(frame: pd.DataFrame, *, index: bool, header: bool) -> bytes:
-    return frame.to_csv(index=index, header=header, quoting=csv.QUOTE_NONNUMERIC).encode()
+    text = frame.to_csv(index=index, header=header, quoting=csv.QUOTE_NONNUMERIC)
+    return text.encode(), header or (None if words_on_top else False)

@@ -9,13 +9,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from netspace.common.arrays import Array, Floats, Ints
 from netspace.common.errors import InputError, require, unknown
+from netspace.graph.columns import named_ends
 from netspace.io import cells
 
 if TYPE_CHECKING:
@@ -47,7 +48,10 @@ def lacks_corner(row: Row, below: list[Row]) -> bool:
     if not len(row) == len(below[0]) - 1 > 1:
         return False
     side = [other[0] for other in below]
-    numbered = side[0] == "1" and cells.counts_rows(side) and not cells.is_number(row[0])
+    distinct_numbers = all(map(str.isdecimal, side)) and len(set(side)) == len(side)
+    ends_follow = named_ends(row) or not cells.is_number(below[0][1])
+    from_one = side[0] == "1" and cells.counts_rows(side)
+    numbered = distinct_numbers and (ends_follow or from_one) and not cells.is_number(row[0])
     square = len(below) == len(set(row)) > 2 and all(len(other) > len(row) for other in below)
     return numbered or square or row[: len(side)] == side
 
@@ -130,7 +134,7 @@ class Table:
     def nodes(self, *columns: int, allow_missing: bool = False) -> tuple[Array, Ints]:
         """The distinct labels in some columns, and for each column its cells' positions in them.
 
-        A blank or a dash names no node, nor does NA among numbers. If allowed, these are at -1.
+        A blank, a dash or #N/A names no node, nor does NA among numbers. If allowed, they are -1.
         """
         if all(self._types.get(column) is np.int64 for column in columns):
             given = [self._cells[column] for column in columns]
@@ -138,13 +142,16 @@ class Table:
                 ids, positions = cells.number_integers(np.concatenate(given))
                 return ids, positions.reshape(len(columns), -1)
         labels, positions = cells.as_labels(*self._spellings(columns))
-        numbered = all(map(cells.is_entry, labels)) and any(map(cells.is_number, labels))
-        gaps = list(filter(cells.is_missing, labels)) if numbered else ["", "-"]
+        written = filterfalse(cells.is_missing, labels)
+        numbered = all(map(cells.is_number, written)) and any(map(cells.is_number, labels))
+        gaps = list(filter(cells.is_missing, labels)) if numbered else [*cells.NO_NAMES]
+        if self.text.startswith('"') and '"NA"' not in self.text:  # R quotes all that is a name
+            gaps.append("NA")
         faults = {gap: "names no node: mend it, or give " + SKIP_ROWS for gap in gaps}
         if self._bounds is None:
             broken = (label for label in labels if "\n" in label)
             faults |= dict.fromkeys(broken, "has a line break or an unclosed quote")
-        for label in filter(labels.__contains__, faults):
+        for label in sorted(faults.keys() & labels):
             found = labels.index(label)
             if not (allow_missing and label in gaps):
                 place, row = divmod(int(np.argmax(positions == found)), len(self))

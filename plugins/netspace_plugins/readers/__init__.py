@@ -4,6 +4,7 @@ import netspace as ns
 
 from . import (
     arrays,
+    cytoscape_table,
     gexf,
     gml,
     graph6,
@@ -26,6 +27,7 @@ def netspace_readers() -> list[ns.Reader]:
         *arrays.READERS,
         *neighbours.READERS,
         *tables.READERS,
+        cytoscape_table.READER,
         gexf.READER,
         gml.READER,
         graph6.READER,

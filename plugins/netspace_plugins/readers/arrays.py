@@ -1,6 +1,7 @@
 """NumPy's .npy and .npz, SciPy's sparse .npz and MATLAB's .mat. Pickles are never loaded."""
 
 import io
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -32,14 +33,16 @@ def read(file: ns.Source, options: ns.ReadOptions, kind: str | None = None) -> d
         usable = {name: array for name, array in usable.items() if _is_square(array)} or usable
     shapes = ", ".join(f"{name} {array.shape}".strip() for name, array in arrays.items())
     ns.require(usable, f"it has no square matrix, stack of them or list of edges, only {shapes}")
-    if skipped := [name for name in arrays if name not in usable]:
-        file.notes.append(f"skipped the arrays {', '.join(skipped[:10])}")
+    skipped = dict.fromkeys(re.sub(r"/\d+$", "", name) for name in arrays if name not in usable)
+    if skipped:
+        file.notes.append(f"skipped the arrays {', '.join(list(skipped)[:10])}")
     graphs = {}
     for name, array in usable.items():
         try:
             stack = _graphs(file, options, array, kind)
         except ns.InputError as error:
-            raise ns.InputError(f"{name}: {error}" if name else str(error)) from None
+            choice = " (`variable=` picks one)" if len(usable) > 1 else ""
+            raise ns.InputError(f"{name}{choice}: {error}" if name else str(error)) from None
         prefix = [name] if len(usable) > 1 or (name and options.variable) else []
         for number, graph in enumerate(stack, 1):
             graphs["/".join([*prefix, str(number)] if len(stack) > 1 else prefix)] = graph
@@ -76,6 +79,8 @@ def _graphs(
             'if its rows and columns are different nodes, give `format="incidence"`',
         )
         return options.from_array(array)
+    numbers_nodes = kind or _is_square(array) or not (array[:, :2] < 0).any()
+    ns.require(numbers_nodes, f"an array of shape {array.shape} is no matrix or list of edges")
     text = io.BytesIO()
     np.savetxt(text, array, "%.17g")
     table = replace(file, data=text.getvalue(), encoding=None)

@@ -19,6 +19,8 @@ def read(file: ns.Source, options: ns.ReadOptions) -> dict[str, ns.Graph]:
     except json.JSONDecodeError as error:
         raise ns.InputError(f"its JSON is truncated or malformed: {error}") from None
     graphs = content if isinstance(content, list) else [content]
+    if graphs and {"source", "from"} & _lower(graphs[0]).keys() and "nodes" not in graphs[0]:
+        graphs = [{"edges": graphs}]  # a table of edges, as pandas and jsonlite write it
     return numbered([_build(file, options, graph) for graph in graphs])
 
 

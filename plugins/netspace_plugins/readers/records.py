@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import netspace as ns
 
 _NAME_KEYS = ("label", "name")
+_DRAWING = {"graphics", "LabelGraphics"}
 _NO_WEIGHTS = {"", "id", "key", "index", "label", "source", "target", "directed", "suid"}
 
 
@@ -41,7 +42,11 @@ def from_records(
     places = {str(node): i for i, node in enumerate(ids)}
     ns.require(len(places) == len(ids), "two nodes have the same id")
     names = labels(file, ids, [node.name for node in nodes])
-    attributes = options.node_attributes([node.attributes for node in nodes], file.notes)
+    node_data = [
+        {name: value for name, value in node.attributes.items() if name not in _DRAWING}
+        for node in nodes
+    ]
+    attributes = options.node_attributes(node_data, file.notes)
     for key in ("id", *_NAME_KEYS):
         if key in attributes and list(map(str, attributes[key])) == list(map(str, names)):
             del attributes[key]
