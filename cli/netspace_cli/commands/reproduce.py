@@ -1,6 +1,5 @@
 """`netspace reproduce`"""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -9,7 +8,7 @@ from typer import Argument, Option
 import netspace as ns
 from netspace_cli import options
 from netspace_cli.commands.sweep import say_cost
-from netspace_cli.printing import notice
+from netspace_cli.printing import notice, print_text
 
 Full = Annotated[bool, Option("--full", help="Run at the paper's scale, which takes days.")]
 Pairs = Annotated[int | None, Option(help="Pairs at each point, in place of the study's.")]
@@ -41,18 +40,23 @@ def reproduce(
 ) -> int:
     """Draw the paper's six figures, or a study of your own, each with its CSV.
 
-    The default is a quick preset. For example: netspace reproduce 3, or to make a study of your
-    own: netspace reproduce 3 --copy mine.toml
+    The default is a quick preset. For example: netspace reproduce 3
+    netspace reproduce 3 --copy mine.toml
     """
     if show or copy:
-        _hand_over(studies or [], show, copy)
+        _show_or_copy(studies or [], show, copy)
         return 0
 
     chosen = [
         ns.Study.read(
-            it, full=full, distances=distance, pairs=pairs, seed=seed, max_nodes=running.max_nodes
+            study,
+            full=full,
+            distances=distance,
+            pairs=pairs,
+            seed=seed,
+            max_nodes=running.max_nodes,
         )
-        for it in dict.fromkeys(studies or map(str, ns.Study.figures()))
+        for study in dict.fromkeys(studies or map(str, ns.Study.figures()))
     ]
     if not dry_run:
         _prepare(folder, [study.name for study in chosen], image)
@@ -61,7 +65,9 @@ def reproduce(
     failed = False
     with running.runner(db):
         say_cost(pd.concat(study.estimate() for study in chosen))
-        for study in [] if dry_run else chosen:
+        if dry_run:
+            return 0
+        for study in chosen:
             table = study.run()
             ns.save_table(table, folder / f"{study.name}.csv")
             study.plot(table, folder / f"{study.name}.{image}")
@@ -70,11 +76,11 @@ def reproduce(
     return int(failed)
 
 
-def _hand_over(studies: list[str], show: bool, copy: Path | None) -> None:
+def _show_or_copy(studies: list[str], show: bool, copy: Path | None) -> None:
     ns.require(len(studies) == 1, "--show and --copy take one study, as in: reproduce 3 --show")
     source = ns.Study.source(studies[0])
     if show:
-        sys.stdout.buffer.write(source.text.encode())  # TOML is UTF-8, whatever the locale
+        print_text(source.text, end="")
     if copy:
         source.copy_to(copy)
         notice(f"wrote {copy}: edit it, then run `netspace reproduce {copy}`")
@@ -88,6 +94,9 @@ def _prepare(folder: Path, names: list[str], image: str) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name in names:
         ns.check_output(folder / f"{name}.{image}")
-        ns.check_output(table := folder / f"{name}.csv")
-        ours = not table.exists() or table.read_bytes().startswith(b"ensemble,")
-        ns.require(ours, f"{table} is not a study's table, and would be lost: choose another -o")
+        table = folder / f"{name}.csv"
+        ns.check_output(table)
+        replaceable = not table.exists() or table.read_bytes().startswith(b"ensemble,")
+        ns.require(
+            replaceable, f"{table} is not a study's table, and would be lost: choose another -o"
+        )

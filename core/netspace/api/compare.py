@@ -122,11 +122,12 @@ def compare(
     0      JAC    0.8         ok
     1      NBD    NaN  undefined
     """
-    graphs = [as_graph(g), as_graph(h)]
-    if distances is None:
-        distances = default_distances(graphs)
-    chosen = resolve_distances(distances, approximate=approximate, max_nodes=max_nodes)
-    with running(command_text("compare", chosen), db, jobs, executor, progress) as runner:
+    with running("compare", db, jobs, executor, progress) as runner:
+        graphs = [as_graph(g), as_graph(h)]
+        if distances is None:
+            distances = default_distances(graphs)
+        chosen = resolve_distances(distances, approximate=approximate, max_nodes=max_nodes)
+        runner.reword("compare", command_text("compare", chosen))
         require_symmetry_to_store(runner, chosen)
         outcomes = runner.evaluate(graphs, _ONE_PAIR, chosen, nodes)
     return comparison_table(graphs, chosen, outcomes[0])

@@ -1,6 +1,7 @@
 """Ensembles as rivals of real graphs: how they are written, fitted, sampled and labelled."""
 
 import os
+import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -87,8 +88,9 @@ def parse_parameters(words: Iterable[str]) -> dict[str, str]:
 
 def words_of(text: str) -> list[str]:
     """The words of a model's text, split as a shell would."""
+    lists_closed_up = re.sub(r"=\[[^=]*\]", lambda found: "".join(found[0].split()), text)
     try:
-        words = shlex.split(text)
+        words = shlex.split(lists_closed_up)
     except ValueError:
         raise InputError(f"{text!r} has a quote that is not closed") from None
     require(words, "an ensemble's name is missing")

@@ -8,7 +8,7 @@ import operator
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
@@ -29,6 +29,7 @@ from netspace.engine.progress import progress_bar
 from netspace.engine.sampling import Sampler
 from netspace.engine.worker import Pickled
 from netspace.graph.alignment import Nodes, align
+from netspace.graph.dataset import Dataset
 from netspace.graph.graph import Graph
 from netspace.graph.packing import unpack_graph
 from netspace.plugins.binding import BoundDistance, Identity, identity, is_stable
@@ -92,6 +93,8 @@ class Runner:
         self.progress, self.note = progress, note
         self.counts: Counter[str] = Counter()
         self.pool = Pool(jobs, executor)
+        self.inputs: list[Dataset] = []
+        """The named graphs that the run has read, which a store records."""
         self._command = ""
         self._storages: dict[bool, RunStorage] = {}
         self._evaluators: dict[tuple[Any, ...], Evaluator] = {}
@@ -110,10 +113,37 @@ class Runner:
         if error is None and self._storages:
             self._report()
 
+    @staticmethod
+    @shared_parameters
+    def join(
+        db: StoreLike | None = None,
+        jobs: int | None = None,
+        executor: ExecutorLike | None = None,
+        progress: bool = False,
+    ) -> AbstractContextManager[Runner]:
+        """Choose a runner as netspace's own functions do, for a function built on them.
+
+        Parameters
+        ----------
+        $db $jobs $executor $progress
+
+        Returns
+        -------
+        context manager
+            It gives the enclosing runner, or a new one if there is none or if `db`, `jobs` or
+            `executor` is given.
+        """
+        return running("", db, jobs, executor, progress)
+
     @property
     def storage(self) -> RunStorage | None:
         """This run's access to the user's store, which is opened on first use, or None."""
         return None if self.address is None else self._storage(lasting=True)
+
+    def reword(self, command: str, fuller: str) -> None:
+        """Describe the present call more fully, unless it is part of another command."""
+        if self._command == command:
+            self._command = fuller
 
     def sample(self, point: Point, seed: int, numbers: Sequence[int]) -> list[Graph]:
         """The samples that a sweep with this seed has under these numbers."""
@@ -173,7 +203,10 @@ class Runner:
         def evaluate(columns: list[int]) -> Outcomes:
             chosen = [distances[column] for column in columns]
             seen = [chosen[0].with_own_attributes(graph) for graph in graphs]
-            return self._evaluate(align(seen, nodes, needed=chosen[0].aligned), pairs, chosen)
+            aligned = align(seen, nodes, needed=chosen[0].aligned)
+            if storage := self.storage:
+                storage.record_forms(chosen, graphs, aligned, nodes)
+            return self._evaluate(aligned, pairs, chosen)
 
         if len(versions) == 1:
             return evaluate(*versions.values())
@@ -277,7 +310,7 @@ class Runner:
         if lasting not in self._storages:
             address = self.address if lasting else None
             self._storages[lasting] = RunStorage(address, self.counts, self.note)
-        self._storages[lasting].record(self._command)
+        self._storages[lasting].record(self._command, self.inputs)
         return self._storages[lasting]
 
     def _evaluator(
@@ -314,6 +347,11 @@ class Runner:
         )
         if damaged := self.counts["descriptors_damaged"]:
             log.warning(f"{damaged:,} damaged cached descriptors were found, and not used")
+
+
+def current_runner() -> Runner | None:
+    """The runner of the enclosing ``with`` block, if there is one."""
+    return _shared.get()
 
 
 @contextmanager

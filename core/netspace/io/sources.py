@@ -22,6 +22,7 @@ from pathlib import Path, PurePath
 from typing import IO, TYPE_CHECKING, Any
 
 from netspace.common.errors import InputError, one_line, require
+from netspace.common.output import check_input
 from netspace.graph.graph import Graph
 from netspace.io import sheets
 from netspace.io.edge_lists import declared_nodes
@@ -215,6 +216,7 @@ def _files_under(folder: Path, skipped: list[str]) -> Iterator[Path]:
 
 
 def _load(file: Path, skipped: list[str]) -> list[Source]:
+    check_input(file)
     with blaming(file):
         source = Source(file, file.read_bytes(), partial(_load_sibling, file))
         with _unpacking():
