@@ -17,7 +17,9 @@ def align(graphs: Sequence[Graph], nodes: Nodes, *, needed: bool = True) -> Sequ
     """The graphs on all the nodes that any has, or those that all have. `same` changes nothing."""
     if nodes not in get_args(Nodes):
         raise unknown("choice of nodes", str(nodes), get_args(Nodes))
-    if nodes == "same" or not needed or len({graph.label_bytes for graph in graphs}) < 2:
+    if nodes == "same" or not needed:
+        return graphs
+    if all(np.array_equal(graph.labels, graphs[0].labels) for graph in graphs[1:]):
         return graphs
     graphs = numbered_alike(graphs)
     labels = [graph.labels for graph in graphs]

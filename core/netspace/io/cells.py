@@ -6,11 +6,10 @@ from decimal import Decimal
 
 import numpy as np
 
-from netspace.common.arrays import Array, Ints, run_starts
+from netspace.common.arrays import Array, Ints
 
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,3})?")
 _WHOLE = re.compile(r"-?(0|[1-9]\d*)(\.0+)?|-?\d(\.\d+)?[eE]\+\d\d", re.ASCII)
-_LONGEST_PACKED_LABEL = 128
 
 MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "<na>", "\\n", "?", "."}
 """How programs and people write that there is no value, in lower case."""
@@ -77,57 +76,6 @@ def number_integers(ids: Ints) -> tuple[Array, Ints]:
     if len(labels) == high + 1 - low:
         return labels, np.subtract(ids, low, out=ids)
     return labels, (np.cumsum(used) - 1).take(ids, out=ids, mode="clip")  # "raise" would copy
-
-
-def cell_bounds(data: bytes, start: int, delimiter: str, width: int) -> Ints | None:
-    """The position before the first cell and after each one, if no quote or gap complicates it."""
-    if not data.endswith(b"\n") or data.find(b'"', start) >= 0:
-        return None
-    if delimiter == " " and data.find(b"\t", start) >= 0:
-        return None
-    characters = np.frombuffer(data, np.uint8)[start:]
-    stops = np.flatnonzero((characters == ord(delimiter)) | (characters == ord("\n")))
-    row = np.frombuffer((delimiter * (width - 1) + "\n").encode(), np.uint8)
-    if len(stops) % width or (characters[stops].reshape(-1, width) != row).any():
-        return None
-    bounds: Ints = np.concatenate([[-1], stops]) + start
-    return bounds if np.diff(bounds).min() > 1 else None
-
-
-def number_bytes(data: bytes, starts: Ints, lengths: Ints) -> tuple[list[str], Ints] | None:
-    """The distinct cells in order, and each one's position, with no string made for each cell.
-
-    Cells are cut into eight-byte integers and hashed. None if they are too long, or two collide.
-    """
-    import pandas as pd
-
-    longest = int(lengths.max())
-    if longest > _LONGEST_PACKED_LABEL:
-        return None
-    padded = data + bytes(longest + 8)
-    eight_bytes: Array = np.ndarray(len(data) + longest, "<u8", padded, strides=(1,))
-    hashes, pieces = np.zeros(len(starts), np.uint64), []
-    for offset in range(0, longest, 8):
-        masks = [2 ** (8 * min(max(length - offset, 0), 8)) - 1 for length in range(longest + 1)]
-        piece = eight_bytes[offset:][starts]
-        piece &= np.array(masks, np.uint64)[lengths]
-        pieces.append(piece)
-        hashes ^= piece
-        hashes *= np.uint64(0x9E3779B97F4A7C15)
-        hashes ^= hashes >> np.uint64(29)
-    positions, distinct = pd.factorize(hashes, size_hint=min(len(hashes), 2**20))
-    # Positions are given out in order, so each new maximum is a cell's first appearance.
-    firsts = np.flatnonzero(run_starts(np.maximum.accumulate(positions)))
-    examples = [piece[firsts] for piece in pieces]
-    if any(
-        (example[positions] != piece).any() for example, piece in zip(examples, pieces, strict=True)
-    ):
-        return None
-    order = np.lexsort([example.byteswap() for example in reversed(examples)])
-    ranks = np.empty(len(distinct), np.int64)
-    ranks[order] = np.arange(len(distinct))
-    packed = np.stack(examples, axis=1)[order].view(f"S{8 * len(pieces)}").ravel()
-    return b"\n".join(packed.tolist()).decode().split("\n"), ranks[positions]
 
 
 def as_labels(spellings: list[str], positions: Ints) -> tuple[list[str], Ints]:

@@ -18,6 +18,7 @@ from netspace.common.arrays import Array, Floats, Ints
 from netspace.common.errors import InputError, require, unknown
 from netspace.graph.columns import named_ends
 from netspace.io import cells
+from netspace.io.byte_cells import PlainCells
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -89,7 +90,7 @@ class Table:
         return len(self.names) if self.names else max(map(len, self.head))
 
     def __len__(self) -> int:
-        return len(self._cells) if self._bounds is None else len(self._bounds) // self.width
+        return self._plain.rows if self._plain else len(self._cells)
 
     def title(self, column: int) -> str:
         """A column as a user would give it: by its name if it has one, or by its number."""
@@ -148,10 +149,10 @@ class Table:
         if self.text.startswith('"') and '"NA"' not in self.text:  # R quotes all that is a name
             gaps.append("NA")
         faults = {gap: "names no node: mend it, or give " + SKIP_ROWS for gap in gaps}
-        if self._bounds is None:
+        if not self._plain:
             broken = (label for label in labels if "\n" in label)
             faults |= dict.fromkeys(broken, "has a line break or an unclosed quote")
-        for label in sorted(faults.keys() & labels):
+        for label in sorted(set(faults).intersection(labels)):
             found = labels.index(label)
             if not (allow_missing and label in gaps):
                 place, row = divmod(int(np.argmax(positions == found)), len(self))
@@ -193,16 +194,10 @@ class Table:
 
     def _spellings(self, columns: Sequence[int]) -> tuple[list[str], Ints]:
         """The distinct cells of some columns, and each cell's position, column after column."""
+        if self._plain and (numbered := self._plain.numbered(columns)):
+            return numbered
         import pandas as pd
 
-        if self._bounds is not None:
-            before, after = (
-                bounds.reshape(-1, self.width).T[list(columns)].ravel()
-                for bounds in (self._bounds[:-1], self._bounds[1:])
-            )
-            before += 1
-            if numbered := cells.number_bytes(self._data, before, after - before):
-                return numbered
         positions, distinct = pd.factorize(self._texts[list(columns)].to_numpy().ravel("F"))
         return distinct.tolist(), positions
 
@@ -228,12 +223,12 @@ class Table:
         return self.text.encode()
 
     @cached_property
-    def _bounds(self) -> Ints | None:
-        """Where the cells lie in a plain table with text, which pandas is slow to read."""
+    def _plain(self) -> PlainCells | None:
+        """The cells of a long table with text, which pandas is slow to read."""
         if len(self._types) == self.width:
             return None
         start = len(self.text[: self.start].encode())
-        return cells.cell_bounds(self._data, start, self.delimiter, self.width)
+        return PlainCells.find(self._data, start, self.delimiter, self.width)
 
     @cached_property
     def _types(self) -> dict[int, type]:
@@ -251,7 +246,7 @@ class Table:
         """The columns in the types that the first rows suggest, which is many times faster."""
         if self._types:
             with suppress(ValueError, OverflowError), np.errstate(invalid="ignore"):
-                if self._bounds is not None:
+                if self._plain:
                     return self._parse(self._types, usecols=list(self._types))
                 return self._parse(dict.fromkeys(range(self.width), object) | self._types)
         return self._texts
