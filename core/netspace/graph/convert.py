@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
 import numpy as np
 import scipy
@@ -171,7 +171,7 @@ def from_edge_index(array: Any, directed: bool = False) -> Graph:
     return Graph.from_edges(nodes, sources, targets, directed=directed)
 
 
-def is_edge_table(source: object) -> bool:
+def is_edge_table(source: object) -> "TypeGuard[pd.DataFrame]":
     """Whether something is a DataFrame whose rows are not labelled as its columns are."""
     frame: Any = source
     if not _is(frame, "pandas", "DataFrame"):

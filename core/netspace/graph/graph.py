@@ -66,6 +66,8 @@ class Graph:
     attributes : mapping of str to array
         For each node attribute, its numbers or its categories in the order of the labels. A
         missing value is NaN among numbers and None among categories.
+    file_name : str
+        The file that `read` took it from, for titles. It is no part of what the graph is.
     """
 
     labels: Array
@@ -75,6 +77,7 @@ class Graph:
     positional: bool = False
     loops: int = 0
     attributes: Attributes = field(default_factory=dict)
+    file_name: str = ""
 
     def __post_init__(self) -> None:
         read_only((self.labels, self.codes, self.weights, *self.attributes.values()))
@@ -262,23 +265,48 @@ class Graph:
         *,
         directed: bool | None = None,
     ) -> Graph:
-        """The same nodes with other edges, given by position as in `from_edges`."""
+        """The same nodes with other edges, given by position.
+
+        Parameters
+        ----------
+        sources, targets, weights : array-like
+            As in `from_edges`.
+        directed : bool, optional
+            The default is this graph's.
+        """
         directed = self.directed if directed is None else directed
         built = Graph.from_edges(self.n, sources, targets, weights, directed=directed)
         return replace(self, codes=built.codes, weights=built.weights, directed=directed)
 
     def with_attributes(self, attributes: Mapping[str, Collection[Any]]) -> Graph:
-        """The same graph with exactly these node attributes, each in the order of the labels."""
+        """The same graph with exactly these node attributes.
+
+        Parameters
+        ----------
+        attributes : mapping
+            For each attribute, its values in the order of the labels.
+        """
         if not attributes and not self.attributes:
             return self
         return replace(self, attributes=_attribute_arrays(attributes, self.n))
 
     def on_nodes(self, labels: Collection[Any]) -> Graph:
-        """The graph on exactly these labels: other nodes are dropped and new ones are isolated."""
+        """The graph on exactly these nodes: others are dropped, and new ones are isolated.
+
+        Parameters
+        ----------
+        labels : collection
+            In any order.
+        """
         return self.on_nodes_of(Graph.from_edges(labels, [], []))
 
     def on_nodes_of(self, other: Graph) -> Graph:
-        """The graph on exactly the nodes of another."""
+        """The graph on exactly the nodes of another.
+
+        Parameters
+        ----------
+        other : Graph
+        """
         ordered = other.labels
         places = find_labels(self.labels, ordered)
         if len(ordered) == self.n and (places >= 0).all():

@@ -90,6 +90,11 @@ def _heaviest(graph: Graph, density: float, ties: str | None) -> Array:
         problem = f"`density={density:g}` is out of reach: all edges make {graph.density:.3g}"
         require(ties == "keep", f'{problem}. Ask for no more, or give `ties="keep"` to keep all')
         log.warning(problem)
+    require(
+        wanted or not graph.m or ties == "drop",
+        f"`density={density:g}` keeps no edge of {graph.n:,} nodes: "
+        f"the least within reach is {1 / max(pairs, 1):.3g}",
+    )
     if wanted >= graph.m or not wanted:
         return np.full(graph.m, wanted > 0)
     cut = np.partition(weights, -wanted)[-wanted]
@@ -153,11 +158,9 @@ def _subgraph(graph: Graph, nodes: Ints, edges: Ints) -> Graph:
     built = Graph.from_edges(
         graph.labels[nodes], sources, targets, weights, directed=graph.directed
     )
+    attributes = at_positions(graph.attributes, nodes)
     return replace(
-        built,
-        positional=graph.positional,
-        loops=graph.loops,
-        attributes=at_positions(graph.attributes, nodes),
+        graph, labels=built.labels, codes=built.codes, weights=built.weights, attributes=attributes
     )
 
 

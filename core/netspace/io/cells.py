@@ -19,7 +19,12 @@ CONSTANTS = {"true": 1.0, "false": 0.0, "inf": np.inf, "-inf": -np.inf, "infinit
 
 
 def is_number(cell: str) -> bool:
-    """Whether a cell is a finite number, with a decimal point or a decimal comma."""
+    """Whether a cell is a finite number, with a decimal point or a decimal comma.
+
+    Parameters
+    ----------
+    cell : str
+    """
     return _NUMBER.fullmatch(cell) is not None
 
 

@@ -258,7 +258,12 @@ def _konect_nodes(table: Table, nodes: Array, ends: Ints, two_sided: bool) -> tu
 
 
 def declared_nodes(count: int) -> int:
-    """A node count that a header merely claims, checked before memory is spent on it."""
+    """A node count that a header merely claims, checked before memory is spent on it.
+
+    Parameters
+    ----------
+    count : int
+    """
     limit = MAX_DECLARED_NODES
     require(0 <= count <= limit, f"it declares {count:,} nodes, and the limit is {limit:,}")
     return count
@@ -275,5 +280,5 @@ def lookalikes(nodes: Array) -> list[str]:
     firsts: dict[str, str] = {}
     for label, node in zip(plain.split("\n"), nodes.tolist(), strict=False):
         if firsts.setdefault(label, node) != node:
-            return [f"{firsts[label]!r} and {node!r} are different nodes"]
+            return ["{!r} and {!r} are different nodes".format(*sorted([firsts[label], node]))]
     return []

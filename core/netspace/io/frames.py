@@ -12,6 +12,7 @@ from netspace.common.arrays import Array
 from netspace.common.errors import require
 from netspace.common.notation import some_of
 from netspace.graph.attributes import at_positions, attribute_array
+from netspace.graph.columns import words
 from netspace.graph.graph import Graph
 from netspace.graph.labels import label_array
 from netspace.io.cells import is_missing, is_number
@@ -22,6 +23,7 @@ from netspace.plugins.readers import ReadOptions
 if TYPE_CHECKING:
     import pandas as pd
 
+_KEY_WORDS = {"id", "index", "node", "vertex", "label", "name", "roi", "region"}
 _NO_CATEGORY = {"", "n/a", "N/A", "NA", "#N/A", "NaN"}
 
 
@@ -94,13 +96,16 @@ class NodeTable:
             cells = values.astype(object).where(values.notna(), None).tolist()
             columns[str(name)] = attribute_array(cells)
             rows = {str(label): i for i, label in enumerate(label_array(cells).tolist())}
-            if len(rows) == len(given):
+            # A rank, too, may have each node's number once.
+            says_so = len(columns) == 1 or _KEY_WORDS.intersection(words(str(name)))
+            if len(rows) == len(given) and (says_so or columns[str(name)].dtype == object):
                 keys[str(name)] = rows
         return cls(columns, keys)
 
     def annotate(self, graph: Graph, notes: list[str], *, allow_missing: bool) -> Graph:
         """The graph with the attributes, matched by the first column that has its labels."""
-        labels = list(map(str, graph.labels.tolist()))
+        from_one = graph.positional and not any("0" in rows for rows in self.keys.values())
+        labels = list(map(str, (graph.labels + 1 if from_one else graph.labels).tolist()))
         found = {
             name: np.array([rows.get(label, -1) for label in labels])
             for name, rows in self.keys.items()

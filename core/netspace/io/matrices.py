@@ -117,7 +117,8 @@ def _holds_entries(rows: list[Row], first: int) -> bool:
     cells = [
         cell
         for i, row in enumerate(rows[:20])
-        for cell in row[first : i + first] + row[i + first + 1 :]
+        for j, cell in enumerate(row[first:])
+        if i != j or len(rows) < 3
     ]
     return 10 * sum(not is_entry(cell) for cell in cells) <= len(cells)
 

@@ -10,8 +10,8 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from netspace.common.errors import InputError, require
-from netspace.common.notation import some_of
-from netspace.graph.dataset import GraphSet, numbered_apart, short_names
+from netspace.common.notation import readable_name, some_of
+from netspace.graph.dataset import Dataset, numbered_apart, short_names
 from netspace.graph.graph import Graph
 from netspace.graph.preparation import Preparation
 from netspace.io.frames import NodeTable
@@ -105,12 +105,14 @@ def read(
         f"use `netspace matrix` or ns.read_set{choice}",
     )
     _report(subject, files)
-    return files[0].graphs[names[0]]
+    file_name = readable_name(files[0].path.name) if isinstance(path, str | os.PathLike) else ""
+    return replace(files[0].graphs[names[0]], file_name=file_name)
 
 
 def read_set(
     paths: PathLike | Iterable[PathLike],
     *,
+    exclude: Iterable[PathLike] = (),
     format: str | None = None,
     source: str | int | None = None,
     target: str | int | None = None,
@@ -129,13 +131,15 @@ def read_set(
     density: float | None = None,
     negative: str | None = None,
     ties: str | None = None,
-) -> GraphSet:
+) -> Dataset:
     """Read every graph in some files, folders, archives and collections.
 
     Parameters
     ----------
     paths : str, path or a list of those
         They keep their order, and a folder's files are sorted naturally: day2 before day10.
+    exclude : list of paths, optional
+        Files to leave out, such as a table about the graphs that lies among them.
     format, source, target, weight, layer, header, variable, encoding, missing, node_table
         As in `read`.
     directed, unweighted, largest_component, weights, threshold, density, negative, ties
@@ -143,16 +147,17 @@ def read_set(
 
     Returns
     -------
-    GraphSet
+    Dataset
         The graphs, named after their files.
     """
     keywords = dict(locals())
-    del keywords["paths"]
+    del keywords["paths"], keywords["exclude"]
     given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     require(given, "no files were given")
-    files = _read_files([file for path in given for file in sources(path, encoding)], keywords)
+    found = [file for path in given for file in sources(path, encoding)]
+    files = _read_files(found, keywords, exclude)
     _report(str(given[0]) if len(given) == 1 else f"{len(files)} files", files)
-    return _gather(files, _without_defaults(keywords))
+    return _gather(files, changed_options(keywords))
 
 
 @dataclass(frozen=True)
@@ -160,11 +165,13 @@ class _File:
     """What one file gave. A lone graph has the name ""."""
 
     path: PurePath
-    graphs: GraphSet
+    graphs: Dataset
     notes: list[str]
 
 
-def _read_files(found: list[Source], keywords: Mapping[str, Any]) -> list[_File]:
+def _read_files(
+    found: list[Source], keywords: Mapping[str, Any], exclude: Iterable[PathLike] = ()
+) -> list[_File]:
     def own(kind: type) -> dict[str, Any]:
         return {field.name: keywords[field.name] for field in fields(kind)}
 
@@ -178,9 +185,10 @@ def _read_files(found: list[Source], keywords: Mapping[str, Any]) -> list[_File]
     nodes, node_table = None, keywords["node_table"]
     if node_table is not None:
         nodes = NodeTable.load(node_table, keywords["encoding"])
-    if isinstance(node_table, str | os.PathLike) and len(found) > 1:
-        place = os.path.realpath(node_table)  # it may lie among the graphs
-        found = [file for file in found if os.path.realpath(file.path) != place]
+    tables = [path for path in (*exclude, node_table) if isinstance(path, str | os.PathLike)]
+    if places := {os.path.realpath(os.path.expanduser(path)) for path in tables}:
+        found = [file for file in found if os.path.realpath(file.path) not in places]
+        require(found, "there are no files of graphs, only the table about them")
 
     def finished(name: str, graph: Graph, notes: list[str]) -> Graph:
         try:
@@ -201,23 +209,23 @@ def _read_files(found: list[Source], keywords: Mapping[str, Any]) -> list[_File]
                 for name, graph in _wanted(graphs, options).items()
             }
         classes = graphs.classes and {name: graphs.classes[name] for name in prepared}
-        files.append(_File(source.path, GraphSet(prepared, classes), source.notes))
+        files.append(_File(source.path, Dataset(prepared, classes), source.notes))
     return files
 
 
-def _wanted(graphs: GraphSet, options: ReadOptions) -> Mapping[str, Graph]:
+def _wanted(graphs: Dataset, options: ReadOptions) -> Mapping[str, Graph]:
     """Those that `variable` names, unless the reader has chosen an array or a sheet by it."""
     prefix = f"{options.variable}/".casefold()
     chose = len(graphs) == 1 or all(name.casefold().startswith(prefix) for name in graphs)
     return graphs if chose else options.chosen(graphs)
 
 
-def _without_defaults(keywords: Mapping[str, Any]) -> dict[str, object]:
-    """The options that were given, as plain values."""
+def changed_options(keywords: Mapping[str, Any]) -> dict[str, object]:
+    """The options of `read_set` that are not at their defaults, as plain values."""
     defaults, given = read_set.__kwdefaults__ or {}, dict(keywords)
-    if (table := given["node_table"]) is not None:
+    if (table := given.get("node_table")) is not None:
         given["node_table"] = str(table) if isinstance(table, str | os.PathLike) else "a DataFrame"
-    return {name: value for name, value in given.items() if value != defaults[name]}
+    return {name: value for name, value in given.items() if value != defaults.get(name)}
 
 
 def _without_companions(files: list[Source], readers: list[Reader]) -> list[Source]:
@@ -253,16 +261,16 @@ def _reader_of(source: Source, readers: list[Reader]) -> Reader:
     return candidates[0]
 
 
-def _as_set(found: Graph | Sequence[Graph] | Mapping[str, Graph]) -> GraphSet:
+def _as_set(found: Graph | Sequence[Graph] | Mapping[str, Graph]) -> Dataset:
     if isinstance(found, Graph):
         found = [found]
     if not isinstance(found, Mapping):
         found = {str(i + 1) if len(found) > 1 else "": graph for i, graph in enumerate(found)}
     require(any(graph.n for graph in found.values()), "it holds no nodes")
-    return found if isinstance(found, GraphSet) else GraphSet(found)
+    return found if isinstance(found, Dataset) else Dataset(found)
 
 
-def _gather(files: list[_File], reading: Mapping[str, object]) -> GraphSet:
+def _gather(files: list[_File], reading: Mapping[str, object]) -> Dataset:
     wanted, graphs, classes, paths = [], [], [], []
     for file, stem in zip(files, short_names([file.path for file in files]), strict=True):
         for name, graph in file.graphs.items():
@@ -272,7 +280,7 @@ def _gather(files: list[_File], reading: Mapping[str, object]) -> GraphSet:
             if file.graphs.classes:
                 classes.append(file.graphs.classes[name])
     names = numbered_apart(wanted)
-    return GraphSet(
+    return Dataset(
         dict(zip(names, graphs, strict=True)),
         dict(zip(names, classes, strict=True)) if len(classes) == len(names) else None,
         paths=dict(zip(names, paths, strict=True)),

@@ -66,23 +66,40 @@ log = logging.getLogger("netspace")
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """One file's content, decompressed. The host adds the path to a reader's errors."""
+    """One file's content, decompressed. The host adds the path to a reader's errors.
+
+    Attributes
+    ----------
+    path : PurePath
+        Where it lies, through any archive, without a suffix such as `.gz`.
+    data : bytes
+    sibling : callable
+        Gives the file of a given name in the same folder, if there is one.
+    notes : list of str
+        What a reader adds here ends the line that tells the user what was read.
+    encoding : str, optional
+        That of `text`, if it is not UTF-8.
+    header : bool, optional
+        Whether the first row holds names, where the table came in a form that says so.
+    """
 
     path: PurePath
-    """Where it lies, through any archive, without a suffix such as `.gz`."""
     data: bytes = field(repr=False)
     sibling: Callable[[str], Source | None] = field(default=lambda name: None, repr=False)
-    """The file of a given name in the same folder, if there is one."""
     notes: list[str] = field(default_factory=list)
-    """What a reader adds here ends the line that tells the user what was read."""
     encoding: str | None = None
-    """That of `text`, if it is not UTF-8."""
     header: bool | None = None
-    """Whether the first row holds names, where the table came in a form that says so."""
 
     @classmethod
     def of_frame(cls, frame: pd.DataFrame, *, row_labels: bool = True) -> Source:
-        """A table in memory, to be read as one in a file is."""
+        """A table in memory, to be read as one in a file is.
+
+        Parameters
+        ----------
+        frame : DataFrame
+        row_labels : bool, default True
+            Whether its index may matter, as that of a matrix does.
+        """
         text, header = sheets.frame_text(frame, row_labels=row_labels)
         return cls(PurePath("the table"), text, header=header)
 
@@ -121,12 +138,24 @@ class Source:
         )
 
     def table(self, header: bool | None = None) -> Table:
-        """The content as delimited text. By default a header is a row of words above numbers."""
+        """The content as delimited text. By default a header is a row of words above numbers.
+
+        Parameters
+        ----------
+        header : bool, optional
+            Whether the first row holds names.
+        """
         refuse_unread(self.start, self.suffix)
         return with_evident_header(find_table(self.text, self.notes), header)
 
     def sheets(self, options: ReadOptions) -> dict[str, Source]:
-        """The tables in a workbook, a Parquet file or a text, each as text. A lone one is ""."""
+        """The tables in a workbook, a Parquet file or a text, each as text. A lone one is "".
+
+        Parameters
+        ----------
+        options : ReadOptions
+            Its `variable` picks a sheet.
+        """
         if self.data.startswith(b"PAR1") and (self.data.endswith(b"PAR1") or b"\0" in self.start):
             table = self.of_frame(sheets.parquet_frame(self.data))
             return {"": replace(table, path=self.path, notes=self.notes)}
@@ -141,7 +170,14 @@ class Source:
         }
 
     def table_graphs(self, options: ReadOptions, kind: str | None = None) -> dict[str, Graph]:
-        """The graph of each sheet or layer. `kind` is "edgelist", "adjacency" or "incidence"."""
+        """The graph of each sheet or layer.
+
+        Parameters
+        ----------
+        options : ReadOptions
+        kind : {"edgelist", "adjacency", "incidence"}, optional
+            By default it is whichever of the first two fits.
+        """
         graphs = {}
         for name, sheet in self.sheets(options).items():
             header = sheet.header if options.header is None else options.header

@@ -59,19 +59,26 @@ def lacks_corner(row: Row, below: list[Row]) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """What `Source.table` returns. Columns and rows count from 0, and errors name the line."""
+    """What `Source.table` returns. Columns and rows count from 0, and errors name the line.
+
+    Attributes
+    ----------
+    text, start : str, int
+        The file with blank lines for comments, and where its rows begin, past any title and header.
+    delimiter : str
+    head : list of rows
+        The first rows, to judge the columns by without parsing them all.
+    names, comments, notes : list of str
+        The header if there is one, the file's comments, and the notes of the `Source`.
+    """
 
     text: str = field(repr=False)
-    """The file, with blank lines in place of comments."""
     start: int
-    """Where the rows begin in `text`, past any title and header."""
     delimiter: str
     head: list[Row] = field(repr=False)
-    """The first rows, to judge the columns by without parsing them all."""
     comments: list[str]
     names: Row | None = None
     notes: list[str] = field(default_factory=list, repr=False)
-    """Those of the `Source`."""
 
     is_number = staticmethod(cells.is_number)
 
@@ -87,13 +94,19 @@ class Table:
 
     @cached_property
     def width(self) -> int:
+        """The number of columns."""
         return len(self.names) if self.names else max(map(len, self.head))
 
     def __len__(self) -> int:
         return self._plain.rows if self._plain else len(self._cells)
 
     def title(self, column: int) -> str:
-        """A column as a user would give it: by its name if it has one, or by its number."""
+        """A column as a user would give it: by its name if it has one, or by its number.
+
+        Parameters
+        ----------
+        column : int
+        """
         return repr(self.names[column]) if self.names and self.names[column] else str(column + 1)
 
     def written_widths(self) -> set[int]:
@@ -102,16 +115,33 @@ class Table:
         return {len(written_cells(line[0], self.delimiter)) for line in lines}
 
     def sample(self, column: int) -> list[str]:
-        """A column's filled cells in the first rows."""
+        """A column's filled cells in the first rows.
+
+        Parameters
+        ----------
+        column : int
+        """
         return [row[column] for row in self.head if column < len(row) and row[column]]
 
     def is_numeric(self, column: int) -> bool:
-        """Whether a column is meant to hold numbers, though some cells may be wrong."""
+        """Whether a column is meant to hold numbers, though some cells may be wrong.
+
+        Parameters
+        ----------
+        column : int
+        """
         sample = self.sample(column)
         return 2 * sum(map(cells.is_number, sample)) >= max(len(sample), 1)
 
     def column(self, given: str | int, option: str) -> int:
-        """The column that a user gave to an option, by its name in any case or its number from 1."""
+        """The column that a user gave to an option, by its name in any case or its number from 1.
+
+        Parameters
+        ----------
+        given : str or int
+        option : str
+            The keyword to name in an error.
+        """
         names, text = [name.casefold() for name in self.names or []], str(given).strip()
         if isinstance(given, str) and text.casefold() in names:
             return names.index(text.casefold())
@@ -122,12 +152,22 @@ class Table:
         raise unknown(f"{option} column", text, self.names or [])
 
     def texts(self, column: int) -> Array:
-        """A column as strings, without the spaces around them."""
+        """A column as strings, without the spaces around them.
+
+        Parameters
+        ----------
+        column : int
+        """
         spellings, positions = self._spellings([column])
         return np.array(list(map(str.strip, spellings)), dtype=object)[positions]
 
     def values(self, column: int) -> Array:
-        """A column as numbers if it holds nothing else, and otherwise as strings."""
+        """A column as numbers if it holds nothing else, and otherwise as strings.
+
+        Parameters
+        ----------
+        column : int
+        """
         if column in self._types and self._cells[column].dtype.kind in "if":
             return self._cells[column].to_numpy()
         return self.texts(column)
@@ -136,6 +176,11 @@ class Table:
         """The distinct labels in some columns, and for each column its cells' positions in them.
 
         A blank, a dash or #N/A names no node, nor does NA among numbers. If allowed, they are -1.
+
+        Parameters
+        ----------
+        *columns : int
+        allow_missing : bool, default False
         """
         if all(self._types.get(column) is np.int64 for column in columns):
             given = [self._cells[column] for column in columns]
@@ -162,7 +207,12 @@ class Table:
         return np.array(labels, dtype=object), positions.reshape(len(columns), -1)
 
     def numbers(self, columns: Sequence[int]) -> Floats:
-        """Some columns as an array with a row a row. A cell that is no number is NaN."""
+        """Some columns as an array with a row a row. A cell that is no number is NaN.
+
+        Parameters
+        ----------
+        columns : list of int
+        """
         if all(column in self._types for column in columns):
             frame = self._cells[list(columns)]
             kinds = {dtype.kind for dtype in frame.dtypes}
@@ -179,14 +229,26 @@ class Table:
         return np.array(values)[positions].reshape(len(columns), -1).T
 
     def finite_numbers(self, column: int) -> Floats:
-        """A column in which every cell must be a number."""
+        """A column in which every cell must be a number.
+
+        Parameters
+        ----------
+        column : int
+        """
         values = self.numbers([column])[:, 0]
         if not (finite := np.isfinite(values)).all():
             raise self.fault(int(np.argmin(finite)), column, "is not a number")
         return values
 
     def fault(self, row: int, column: int, problem: str) -> InputError:
-        """The error for one cell."""
+        """The error for one cell.
+
+        Parameters
+        ----------
+        row, column : int
+        problem : str
+            What follows the cell's text, such as "is not a number".
+        """
         line = self.text.count("\n", 0, self._line(row).start()) + 1
         text = self.texts(column)[row]
         cell = repr(text[:40]) if text else "the empty cell"

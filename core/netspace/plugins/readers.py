@@ -57,19 +57,37 @@ class ReadOptions:
             raise unknown("choice of `missing=`", str(self.missing), ["absent"])
 
     def weight_among(self, attributes: Collection[str]) -> str | None:
-        """The attribute that holds the weights: the one asked for, or one with a usual name."""
+        """The attribute that holds the weights: the one asked for, or one with a usual name.
+
+        Parameters
+        ----------
+        attributes : collection of str
+            The names of the edges' attributes.
+        """
         if self.weight is None:
             return weight_name(attributes)
         return _spelt(str(self.weight), attributes, "`weight=` attribute")
 
     def layer_among(self, attributes: Collection[str]) -> str | None:
-        """The attribute that was asked for to part the edges into layers."""
+        """The attribute that was asked for to part the edges into layers.
+
+        Parameters
+        ----------
+        attributes : collection of str
+            The names of the edges' attributes.
+        """
         if self.layer is None:
             return None
         return _spelt(str(self.layer), attributes, "`layer=` attribute")
 
     def chosen(self, parts: Mapping[str, Part]) -> Mapping[str, Part]:
-        """A file's arrays, sheets or relations by name: all, or the one that was asked for."""
+        """A file's arrays, sheets or relations by name: all, or the one that was asked for.
+
+        Parameters
+        ----------
+        parts : mapping
+            A lone part has the name "".
+        """
         if self.variable is None or list(parts) == [""]:
             return parts
         name = _spelt(str(self.variable), parts, "`variable=`")
@@ -87,6 +105,13 @@ class ReadOptions:
         """`Graph.from_edges`, where `arcs` is what the file declares of all edges or of each.
 
         Declared undirected edges add up whichever end is first, and beside arcs each is two arcs.
+
+        Parameters
+        ----------
+        nodes, sources, targets, weights, attributes
+            As in `Graph.from_edges`.
+        arcs : bool or array of bool, optional
+            None if the file declares no direction.
         """
         directed = np.asarray(bool(self.directed) if arcs is None else arcs, dtype=bool)
         if directed.any() and not directed.all():
@@ -102,7 +127,13 @@ class ReadOptions:
         )
 
     def from_matrix(self, matrix: Any, labels: list[Any] | None = None) -> Graph:
-        """`ns.from_matrix`, for a format in which one triangle may stand for both."""
+        """`ns.from_matrix`, for a format in which one triangle may stand for both.
+
+        Parameters
+        ----------
+        matrix, labels
+            As in `ns.from_matrix`.
+        """
         graph = convert.from_matrix(matrix, labels, missing=self.missing)
         if graph.directed and self.directed is None:
             rows, columns = matrix.nonzero()
@@ -114,7 +145,12 @@ class ReadOptions:
         return graph
 
     def from_array(self, array: Any) -> list[Graph]:
-        """The graphs of a matrix, a stack of matrices or an `edge_index`."""
+        """The graphs of a matrix, a stack of matrices or an `edge_index`.
+
+        Parameters
+        ----------
+        array : array or sparse matrix
+        """
         if array.ndim == 3:
             return [self.from_matrix(matrix) for matrix in convert.matrices_of(array)]
         if convert.is_edge_index(array):
@@ -125,7 +161,15 @@ class ReadOptions:
     def node_attributes(
         nodes: Sequence[Mapping[str, Any]], notes: list[str]
     ) -> dict[str, list[Any]]:
-        """Each attribute's values from each node's. `notes` is told of any that cannot be kept."""
+        """Each attribute's values from each node's. `notes` is told of any that cannot be kept.
+
+        Parameters
+        ----------
+        nodes : list of mappings
+            Each node's attributes.
+        notes : list of str
+            Those of the `Source`.
+        """
         kept, dropped = from_node_data(nodes)
         if dropped:
             notes.append(f"node attributes left out, as no numbers or text: {', '.join(dropped)}")
@@ -141,17 +185,29 @@ def _spelt(asked: str, names: Collection[str], what: str) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Reader:
-    """A file format. Register it through the hook `netspace_readers`."""
+    """A file format. Register it through the hook `netspace_readers`.
+
+    Attributes
+    ----------
+    name, doc : str
+        What `format=` calls it, and a line about it.
+    read : callable
+        Takes a `Source` and `ReadOptions`, and returns one graph or several. Raises `InputError`
+        with the cause for a bad file.
+    suffixes : tuple of str
+        In lower case, with the dot.
+    recognises : callable
+        Whether a `Source` is surely of this format, whatever its suffix. It must be quick.
+    companions : callable
+        For a `Source`, how the names start of the files beside it that are no graphs of their own.
+    fallback : bool
+        Whether it takes the files that no reader claims.
+    """
 
     name: str
     read: Callable[[Any, ReadOptions], Graph | Sequence[Graph] | Mapping[str, Graph]]
-    """Returns one graph or several. Raises `InputError` with the cause for a bad file."""
     doc: str = ""
     suffixes: tuple[str, ...] = ()
-    """In lower case, with the dot."""
     recognises: Callable[[Any], object] = lambda source: False
-    """Whether a file is surely of this format, whatever its suffix. It must be quick."""
     companions: Callable[[Any], Iterable[str]] = lambda source: ()
-    """How the names start of the files beside this one that are no graphs of their own."""
     fallback: bool = False
-    """Takes the files that no reader claims."""

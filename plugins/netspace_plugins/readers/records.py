@@ -47,7 +47,7 @@ def from_records(
         for node in nodes
     ]
     attributes = options.node_attributes(node_data, file.notes)
-    for key in ("id", *_NAME_KEYS):
+    for key in ("id", "value", *_NAME_KEYS):  # which only repeat the label
         if key in attributes and list(map(str, attributes[key])) == list(map(str, names)):
             del attributes[key]
     examples = {name: value for edge in edges for name, value in edge.attributes.items()}

@@ -7,7 +7,7 @@ import netspace as ns
 _EDGES = "_A.txt"
 
 
-def read(file: ns.Source, options: ns.ReadOptions) -> ns.GraphSet:
+def read(file: ns.Source, options: ns.ReadOptions) -> ns.Dataset:
     table = file.table(header=False)
     ns.require(table.width == 2, "each row of a TUDataset's _A.txt must have two nodes")
     ends = np.array([table.finite_numbers(column) for column in (0, 1)], dtype=np.int64) - 1
@@ -22,9 +22,9 @@ def read(file: ns.Source, options: ns.ReadOptions) -> ns.GraphSet:
     attributes = _node_attributes(file, len(owners))
     graphs = dict(zip(map(str, numbers), _split(ends, owners, sizes, attributes), strict=True))
     if (classes := _companion(file, "graph_labels")) is None:
-        return ns.GraphSet(graphs)
+        return ns.Dataset(graphs)
     ns.require(len(classes) == len(graphs), f"{len(graphs)} graphs have {len(classes)} labels")
-    return ns.GraphSet(graphs, dict(zip(graphs, classes, strict=True)))
+    return ns.Dataset(graphs, dict(zip(graphs, classes, strict=True)))
 
 
 def _node_attributes(file: ns.Source, count: int) -> dict[str, ns.Array]:
