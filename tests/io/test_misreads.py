@@ -45,7 +45,7 @@ def test_ways_of_saving(read, content):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("subject,sex,age\ns1,F,9\ns2,M,11\ns3,F,12\ns4,M,9\n", "table of nodes or subjects"),
+        ("subject,sex,age\ns1,F,9\ns2,M,11\ns3,F,12\ns4,M,9\n", "table about nodes or graphs"),
         ("TF,target,source\na,b,BioGRID\nb,c,STRING\n", "may be in column 'TF'"),
         ("source,target\na,b\nsource,target\nb,c\n", "line 3.*repeats the header"),
         ("country,partner,2019\nFR,DE,5\nDE,IT,3\n", "header or data"),
@@ -53,6 +53,8 @@ def test_ways_of_saving(read, content):
         ("5 4\n1 2\n1 3\n3 4\n4 5\n", "header or data"),
         ('"from","to"\n"a",NA\n"b",NA\n', "'NA' names no node"),
         ("from,to\na,#N/A\nb,#N/A\n", "'#N/A' names no node"),
+        ("a,b,about 2\nb,c,3\nc,a,4\n", "line 1, column 3"),
+        ('{"directed": "yes please", "edges": []}', "neither true nor false"),
         ("(1, 2)\n(2, 3)\n", "brackets"),
         (",a,b,Total\na,0,1,1\nb,1,0,1\nTotal,1,1,2\n", "totals"),
         (",a,b,c,e\na,0,1,0,1\nb,1,0,1,1\nc,0,1,0,0\nd,1,1,0,0\n", "different labels"),
@@ -70,6 +72,16 @@ def test_what_only_looks_like_a_graph_is_refused(read, content, cause):
         read(content)
 
 
+def test_lists_of_neighbours_and_two_mode_tables_with_a_header(read):
+    friends = "pupil,first,second\nAnn Lee,Bo,Cy\nBo,Ann Lee,Dee\nCy,Bo,\n"
+    with pytest.raises(ns.InputError, match='`format="adjlist"`'):
+        read(friends, header=True)
+    graph = read(friends, header=True, format="adjlist")
+    assert (graph.labels.tolist(), graph.m) == (["Ann Lee", "Bo", "Cy", "Dee"], 4)
+    graph = read("id,ball,fair\n4,1,0\n9,1,1\n", format="incidence")
+    assert (graph.labels.tolist(), graph.m) == (["4", "9", "ball", "fair"], 3)
+
+
 def test_a_folder_names_what_it_skips(tmp_path, caplog):
     caplog.set_level(logging.INFO, "netspace")
     for name in "citation.csv", "citation_2019.csv", "license_deals.csv", "README.md", "LICENSE":
@@ -82,6 +94,7 @@ def test_sheets_and_merged_cells(tmp_path):
     with pd.ExcelWriter(tmp_path / "a.xlsx") as workbook:
         EDGES.set_index(["source", "target"]).to_excel(workbook, sheet_name="merged")
         MATRIX.to_excel(workbook, sheet_name="offset", startrow=3, startcol=2)
+        pd.DataFrame(["Collected in 2020"]).to_excel(workbook, sheet_name="notes", index=False)
     assert dict(ns.read_set(tmp_path)) == {"a/merged": GRAPH, "a/offset": GRAPH}
     assert ns.read(tmp_path / "a.xlsx", variable="offset") == GRAPH
 
@@ -103,6 +116,13 @@ def test_objects_in_memory():
     assert ns.as_graph([(0, 1), (0, 2), (1, 2), (2, 3)]) == numbered
     assert ns.as_graph(np.array(GRAPH.ends)) == ns.as_graph(np.array(GRAPH.ends).T) == numbered
     assert ns.as_graph(np.ma.masked_less(GRAPH.dense(), 3)).weights.tolist() == [3, 4]
+    assert ns.as_graph(np.column_stack([*GRAPH.ends, GRAPH.weights])) == ns.from_matrix(
+        GRAPH.dense()
+    )
+    assert ns.as_graph([[1, 0.5, 0.2], [0.5, 1, 0], [0.2, 0, 1]]).weights.tolist() == [0.5, 0.2]
+    for doubtful in pd.DataFrame([(0, 1), (1, 2)]), [[0, 1, 2], [1, 2, 0]], np.eye(5, 3) / 2:
+        with pytest.raises(ns.InputError, match=r"may be|square"):
+            ns.as_graph(doubtful)
     for axis in 0, 2:
         stack = ns.load_dataset(np.stack([GRAPH.dense(), numbered.dense()], axis))
         assert list(stack.values()) == [ns.from_matrix(GRAPH.dense()), numbered]

@@ -3,7 +3,6 @@
 import logging
 import sys
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
@@ -46,7 +45,7 @@ def from_object(source: GraphObject) -> Graph:
     if scipy.sparse.issparse(given):
         return from_matrix(given)
     if hasattr(given, "__array__"):
-        return from_edge_index(given) if is_edge_index(given) else from_matrix(np.asanyarray(given))
+        return _from_array(np.asanyarray(given))
     if isinstance(given, Collection) and given and all(isinstance(e, tuple | list) for e in given):
         return _from_rows(given)
     raise InputError(
@@ -138,17 +137,31 @@ def _from_igraph(graph: Any) -> Graph:
     )
 
 
+def _from_array(array: Array) -> Graph:
+    if is_edge_index(array):
+        return from_edge_index(array)
+    is_tall = array.ndim == 2 and array.shape[1] in (2, 3) and len(array) > array.shape[1]
+    if is_tall and len(set(array[:, :2].flat)) > 2:
+        return _from_rows(array.tolist())
+    return from_matrix(array)
+
+
 def _from_rows(rows: Collection[Any]) -> Graph:
     """Pairs, each with any weight or dictionary of attributes, or a matrix as nested lists."""
     widths = set(map(len, rows))
-    if widths == {len(rows)} and isinstance(next(iter(rows)), list):
-        with suppress(TypeError, ValueError):
-            matrix = np.array(rows, dtype=np.float64)
-            if len(rows) > 3 or not matrix.diagonal().any():
-                return from_matrix(matrix)
+    are_lists = isinstance(next(iter(rows)), list)
+    if widths == {len(rows)} and (are_lists or len(rows) > 2) and _is_surely_matrix(rows):
+        return from_matrix(np.array(rows, dtype=np.float64))
+    if are_lists and len(rows) == 2 and len(widths) == 1 and widths != {2} and is_edge_index(rows):
+        require(widths != {3}, "two lists of three may be edges or their ends: give tuples")
+        return from_edge_index(rows)
     require(widths <= {2, 3}, "each edge in a list is two nodes, with any weight after them")
     nodes = list(dict.fromkeys(node for row in rows for node in row[:2]))
     require(not any(map(is_missing, nodes)), "an edge in the list lacks an end")
+    fractions = [node for node in nodes if isinstance(node, float) and node % 1]
+    require(
+        not fractions, "its rows are no square matrix, and no edges, as they start with fractions"
+    )
     places = {node: i for i, node in enumerate(nodes)}
     sources, targets = ([places[row[end]] for row in rows] for end in (0, 1))
     extras = [row[2] if len(row) == 3 else {} for row in rows]
@@ -156,10 +169,22 @@ def _from_rows(rows: Collection[Any]) -> Graph:
     return Graph.from_edges(nodes, sources, targets, weights)
 
 
+def _is_surely_matrix(square: Any) -> bool:
+    """Whether a square of cells cannot as well be two or three edges."""
+    try:
+        matrix = np.nan_to_num(np.array(square, dtype=np.float64), posinf=0)
+    except (TypeError, ValueError):
+        return False
+    if len(matrix) != 2 and (len(matrix) != 3 or np.array_equal(matrix, matrix.T)):
+        return True
+    return bool(not np.ptp(matrix.diagonal()) or (matrix[:, :2] % 1).any() or matrix.max() <= 1)
+
+
 def is_edge_index(array: Any) -> bool:
     """Whether an array is integers in two rows or two columns, and no square."""
     given = np.asarray(array)
-    return given.dtype.kind in "iu" and given.ndim == 2 and given.shape.count(2) == 1
+    has_shape = given.ndim == 2 and given.shape.count(2) == 1
+    return has_shape and given.dtype.kind in "iu" and not (given.size > 4 and given.max() < 2)
 
 
 def from_edge_index(array: Any, directed: bool = False) -> Graph:
@@ -186,6 +211,10 @@ def _from_frame(frame: Any) -> Graph:
     require(
         not is_edge_table(frame),
         "its rows and columns have different labels: read a table of edges with ns.read",
+    )
+    require(
+        list(frame.columns) != list(range(len(frame))) or _is_surely_matrix(frame),
+        "a small DataFrame without names may be a matrix or edges: name its columns",
     )
     places = {str(label): i for i, label in enumerate(frame.columns)}
     order = [places[str(label)] for label in frame.index]

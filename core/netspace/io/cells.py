@@ -15,7 +15,15 @@ MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "<na>", 
 """How programs and people write that there is no value, in lower case."""
 NO_NAMES = {"", "-", "N/A", "n/a", "#N/A", "#REF!", "<NA>", "NaN", "\\N"}
 """Those that are no one's name either."""
-CONSTANTS = {"true": 1.0, "false": 0.0, "inf": np.inf, "-inf": -np.inf, "infinity": np.inf}
+CONSTANTS = {
+    "true": 1,
+    "yes": 1,
+    "false": 0,
+    "no": 0,
+    "inf": np.inf,
+    "-inf": -np.inf,
+    "infinity": np.inf,
+}
 
 
 def is_number(cell: str) -> bool:

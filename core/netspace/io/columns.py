@@ -55,7 +55,7 @@ def _is_header(table: Table) -> bool | None:
         return None if _DEFAULT_NAMES.fullmatch(",".join(first[:2])) else False
     if ",".join(first[:2]).lower() == "a,b" and len(rest[0][0]) == 1:  # the alphabet goes on
         return False
-    named = named_ends(first) or _DEFAULT_NAMES.match(",".join(first))
+    named = named_ends(first) or _DEFAULT_NAMES.match(",".join(first)) or "id" in words(first[0])
     return True if named and (not values or first[0] == "level_0") else None
 
 
@@ -158,12 +158,14 @@ def _doubt_of_order(table: Table, first: int, second: int, others: list[int]) ->
         is_id = words(table.names[first]) in (["id"], ["suid"])
         names_rows = len(set(sources)) == len(sources) > 3 and len(set(targets)) > 1
         if (is_id and others) or ((is_id or names_rows) and not shared):
-            return "its first column names each row, as in a table of nodes or subjects"
+            return "its first column names each row, as in a table about nodes or graphs"
         if first and table.delimiter == SPACES and '"' not in table.text and not table.names[0]:
             return "its first column may number the rows, or its first line be a title"
     if not others:
         return None
     third = spread(table, others[0])
+    if not table.is_numeric(others[0]) and min(shared, overlap(sources, third)) > 0.25:
+        return 'over two columns hold nodes, as in a list of neighbours (`format="adjlist"`)'
     if are_partners(targets, third):
         sample = table.sample(first)
         is_chain = table.sample(second)[:-1] == sample[1:]

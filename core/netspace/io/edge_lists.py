@@ -45,7 +45,9 @@ class EdgeList:
 
     @staticmethod
     def is_declared(table: Table) -> bool:
-        return bool(_konect(table)) or any(map(_SNAP.match, table.comments))
+        """Whether a comment says so, or a header that has little but the ends."""
+        headed = table.width < 4 and source_and_target(table.head[0]) == (0, 1)
+        return headed or bool(_konect(table)) or any(map(_SNAP.match, table.comments))
 
     @classmethod
     def find(cls, table: Table, options: ReadOptions, *, promised: bool) -> EdgeList:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 
 _KEY_WORDS = {"id", "index", "node", "vertex", "label", "name", "roi", "region"}
 _NO_CATEGORY = {"", "n/a", "N/A", "NA", "#N/A", "NaN"}
+
+log = logging.getLogger("netspace")
 
 
 def read_table(
@@ -67,6 +70,9 @@ def _column(table: Table, column: int) -> Array:
     written = [text for text in set(texts) if not is_missing(text)]
     if all(is_number(text) and not _is_code(text) for text in written):
         return attribute_array(table.numbers([column])[:, 0]).copy()
+    wrong = sorted(text for text in written if not is_number(text))
+    if 0 < 2 * len(wrong) < len(written):
+        log.warning("column %s is read as text, since it has %r", table.title(column), wrong[0])
     names_rows = column == 0 and len(set(texts)) == len(texts)
     gaps = {""} if names_rows else _NO_CATEGORY
     return np.array([None if text in gaps else text for text in texts], dtype=object)

@@ -156,6 +156,8 @@ def _words_above_numbers(rows: list[Row]) -> bool:
     if any(map(is_number, first)):
         return False
     below = {cell for row in rest for cell in row}
+    if below.issuperset(first[:2]):  # an edge whose weight is mistyped
+        return False
     return any(
         2 * sum(is_number(row[i]) for row in rest if i < len(row)) > len(rest)
         for i, name in enumerate(first)

@@ -10,6 +10,7 @@ import numpy as np
 
 from netspace.common.arrays import Floats
 from netspace.common.errors import require
+from netspace.graph.columns import words
 from netspace.graph.convert import lacks_a_triangle
 from netspace.graph.graph import Graph
 from netspace.io.cells import as_labels, counts_rows, is_entry, is_fraction, is_missing, is_number
@@ -224,8 +225,11 @@ def incidence_graph(table: Table, options: ReadOptions) -> Graph:
     labelled = not top[0] or not all(map(is_entry, top)) or (len(top) > 2 and counts_rows(top))
     if options.header or (options.header is None and labelled):
         table = table.with_header()
-    named_side = table.names and (not table.names[0] or all(map(is_number, table.names[1:2])))
-    has_side = not all(map(is_entry, table.sample(0))) or (named_side and not is_number(top[0]))
+    side = table.sample(0)
+    has_side = not all(map(is_entry, side))
+    if table.names and not is_number(corner := table.names[0]):
+        numbers_rows = len(side) > 2 and counts_rows(side)
+        has_side |= not corner or "id" in words(corner) or is_number(table.names[1]) or numbers_rows
     columns = list(range(1 if has_side else 0, table.width))
     entries = table.numbers(columns)
     blank = _check_gaps(table, columns, entries)

@@ -65,12 +65,17 @@ def table_graphs(table: Table, options: ReadOptions, kind: str | None) -> Graph 
 def _no_reading(table: Table, as_list: InputError | None) -> InputError:
     """The error for a table that fits no reading. It speaks of matrices if it is mostly numbers."""
     body = [cell for row in table.head[1:] for cell in row[1:]]
-    if as_list and (table.width < 3 or not all(map(is_entry, body))):
+    is_wide = table.width > 30
+    if as_list and not is_wide and (table.width < 3 or not body or not all(map(is_entry, body))):
         return as_list
     rows = len(table.head)
     with suppress(InputError):
         rows = len(table)
-    problem = "are no square matrix: is it truncated?"
+    if as_list and table.width < 5 and rows > table.width + 1:
+        return InputError(
+            f'{as_list}. If its rows and columns are nodes, give `format="incidence"`'
+        )
+    problem = "are no square matrix: is it truncated, or has it more than labels around it?"
     if rows == table.width:
         problem = "have different labels, so it is no adjacency matrix."
     return InputError(

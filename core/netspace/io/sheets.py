@@ -22,28 +22,34 @@ def is_workbook(data: bytes, suffix: str) -> bool:
     return suffix in WORKBOOK_SUFFIXES and data.startswith((b"PK", b"\xd0\xcf\x11\xe0"))
 
 
-def workbook_texts(data: bytes, options: ReadOptions) -> dict[str, bytes]:
-    """Each sheet that is not empty, or the one that was asked for."""
+def workbook_texts(data: bytes, options: ReadOptions, notes: list[str]) -> dict[str, bytes]:
+    """Each sheet that has a table, or the one that was asked for."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = options.chosen(dict.fromkeys(workbook.sheet_names))
-        texts = {name: _sheet_text(workbook.get_sheet_by_name(name)) for name in names}
+        merges = b"opendocument" not in data[:200]  # calamine does not read those of .ods
+        sheets = (workbook.get_sheet_by_name(name, load_merged_cells=merges) for name in names)
+        texts = {sheet.name: _sheet_text(sheet, merges) for sheet in sheets}
     except CalamineError as error:
         raise InputError(f"its workbook is damaged or locked: {one_line(error)}") from None
-    require(any(texts.values()), "its sheets are empty")
+    require(any(texts.values()), "no sheet has a table of two columns or more")
+    if skipped := [name for name, text in texts.items() if not text]:
+        notes.append(f"skipped the sheets {', '.join(skipped)}")
     return {name: text for name, text in texts.items() if text}
 
 
-def _sheet_text(sheet: CalamineSheet) -> bytes:
+def _sheet_text(sheet: CalamineSheet, merges: bool) -> bytes:
     """A sheet's table may start anywhere, and its rows keep their numbers."""
     rows = sheet.to_python(skip_empty_area=False)
-    for (top, column), (bottom, last) in sheet.merged_cell_ranges or []:
+    for (top, column), (bottom, last) in sheet.merged_cell_ranges if merges else []:
         if column == last and rows[top:] and rows[top][column:]:  # one value for several rows
             for row in rows[top : bottom + 1]:
                 row[column] = rows[top][column]
     filled = [column for column in zip(*rows, strict=True) if set(column) != {""}]
+    if len(filled) < 2:  # remarks, or nothing
+        return b""
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerows(map(_written, row) for row in zip(*filled, strict=True))

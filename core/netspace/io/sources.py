@@ -163,7 +163,7 @@ class Source:
             return {"": self}
         if _is_zip(self):
             self.members()  # to hold it to the limit on unpacking
-        texts = sheets.workbook_texts(self.data, options)
+        texts = sheets.workbook_texts(self.data, options, self.notes)
         return {
             name if len(texts) > 1 else "": replace(self, data=text, encoding=None)
             for name, text in texts.items()

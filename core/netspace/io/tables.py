@@ -226,7 +226,7 @@ class Table:
             else cells.CONSTANTS.get(text.lower(), np.nan)
             for text in texts
         ]
-        return np.array(values)[positions].reshape(len(columns), -1).T
+        return np.array(values, dtype=np.float64)[positions].reshape(len(columns), -1).T
 
     def finite_numbers(self, column: int) -> Floats:
         """A column in which every cell must be a number.

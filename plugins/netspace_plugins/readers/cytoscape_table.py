@@ -9,7 +9,7 @@ from .records import Edge, from_records
 
 def read(file: ns.Source, options: ns.ReadOptions) -> dict[str, ns.Graph]:
     table = file.table(header=True)
-    columns = {name: table.texts(i) for i, name in enumerate(table.names or [])}
+    columns = {name.lower(): table.texts(i) for i, name in enumerate(table.names or [])}
     ns.require({"name", "interaction"} <= columns.keys(), "it has no columns name and interaction")
     edges = []
     for row, cells in enumerate(zip(*columns.values(), strict=True)):
@@ -22,9 +22,9 @@ def read(file: ns.Source, options: ns.ReadOptions) -> dict[str, ns.Graph]:
 
 
 def _recognises(file: ns.Source) -> bool:
-    heading = file.start.partition(b"\n")[0].lower()
-    has_ends = re.search(rb"\b(source|from)\b", heading) and re.search(rb"\b(target|to)\b", heading)
-    return b"shared interaction" in heading and not has_ends
+    lines = file.start.lower().splitlines()[:10] if file.suffix in (".csv", ".tsv", ".txt") else []
+    headings = [line for line in lines if b"shared interaction" in line]
+    return bool(headings) and not re.search(rb"\btarget\b", headings[0])
 
 
 READER = ns.Reader(

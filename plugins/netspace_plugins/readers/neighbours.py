@@ -1,5 +1,6 @@
 """Lists of each node's neighbours: networkx's adjacency lists, on one line or several, and LGL."""
 
+import csv
 import re
 
 import netspace as ns
@@ -8,19 +9,29 @@ from .records import Edge, Node, from_records
 
 
 def read_adjlist(file: ns.Source, options: ns.ReadOptions) -> dict[str, ns.Graph]:
-    import networkx
-
     lines = [line.strip() for line in file.text.split("\n")]
-    lines = [line for line in lines if line and not line.startswith("#")]
-    kind = networkx.MultiDiGraph  # which keeps every entry as it is written
-    # networkx would cut a name at its #, so it is given a mark that no text holds.
+    lines = [line for line in lines if line and not line.startswith("#")][bool(options.header) :]
     if any(line.endswith("}") for line in lines):
-        graph = networkx.parse_multiline_adjlist(iter(lines), "\0", create_using=kind)
-    else:
-        words = (re.sub(r"[\s,;]+|:\s", " ", line).removesuffix(":") for line in lines)
-        graph = networkx.parse_adjlist(words, "\0", create_using=kind)
-    edges = [Edge(source, target, data, None) for source, target, data in graph.edges(data=True)]
-    return from_records(file, options, list(map(Node, graph)), edges)
+        import networkx
+
+        # networkx would cut a name at its #, so it is given a mark that no text holds.
+        graph = networkx.parse_multiline_adjlist(iter(lines), "\0", None, networkx.MultiDiGraph)
+        edges = [Edge(u, v, data, None) for u, v, data in graph.edges(data=True)]
+        return from_records(file, options, list(map(Node, graph)), edges)
+    rows = _rows(lines)
+    nodes = dict.fromkeys(node for row in rows for node in row)
+    edges = [Edge(row[0], target, {}, None) for row in rows for target in row[1:]]
+    return from_records(file, options, list(map(Node, nodes)), edges)
+
+
+def _rows(lines: list[str]) -> list[list[str]]:
+    """Names may hold spaces where another mark parts them. A colon may follow the first."""
+    if not any(re.search(r"[^\d\s:;,]", line) for line in lines):  # numbers, however parted
+        return [re.findall(r"\d+", line) for line in lines]
+    mark = next((mark for mark in "\t;," if any(mark in line for line in lines)), " ")
+    marked = (re.sub(r":(\s|$)", mark, line, count=1) for line in lines)
+    rows = csv.reader(marked, delimiter=mark, skipinitialspace=True)
+    return [[cell.strip() for cell in row if cell.strip()] for row in rows]
 
 
 def read_lgl(file: ns.Source, options: ns.ReadOptions) -> dict[str, ns.Graph]:

@@ -11,6 +11,11 @@ from .records import Edge, Node, from_records, numbered
 Record = dict[str, Any]
 
 _NESTED = ("data", "attributes", "metadata")
+_DIRECTIONS: dict[str, bool | None] = {
+    "none": None,
+    **dict.fromkeys(("true", "1", "directed", "mixed"), True),
+    **dict.fromkeys(("false", "0", "undirected"), False),
+}
 
 
 def read(file: ns.Source, options: ns.ReadOptions) -> dict[str, ns.Graph]:
@@ -91,7 +96,9 @@ def _adjacent(graph: Record, directed: bool | None) -> list[Record]:
 
 
 def _direction(value: Any) -> bool | None:
-    return None if value is None else str(value).lower() in ("true", "1", "directed", "mixed")
+    word = str(value).strip().lower()
+    ns.require(word in _DIRECTIONS, f"its direction {value!r} is neither true nor false")
+    return _DIRECTIONS[word]
 
 
 def _edge(link: Record, directed: bool | None) -> Edge:

@@ -130,13 +130,16 @@ def _weights(options: ns.ReadOptions, edges: Sequence[Edge], name: str) -> list[
     for i, edge in enumerate(edges):
         if math.isfinite(weights[i]):
             continue
-        if options.missing and str(edge.attributes[name]).lower() in ("", "nan", "na", "none"):
+        is_gap = str(edge.attributes[name]).lower() in ("", "nan", "na", "n/a", "none")
+        if options.missing and is_gap:
             weights[i] = 0
             continue
         ns.require(
             options.unweighted,
             f"the edge from {edge.source} to {edge.target} has the {name} "
-            f"{edge.attributes[name]!r}, which is not a number: mend it, or give `unweighted=True`",
+            f"{edge.attributes[name]!r}, which is not a number: "
+            + ('give `missing="absent"` if it is no edge' if is_gap else "mend it")
+            + ", or give `unweighted=True`",
         )
         return None
     return weights
