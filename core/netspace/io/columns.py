@@ -164,8 +164,13 @@ def _doubt_of_order(table: Table, first: int, second: int, others: list[int]) ->
     if not others:
         return None
     third = spread(table, others[0])
-    if not table.is_numeric(others[0]) and min(shared, overlap(sources, third)) > 0.25:
-        return 'over two columns hold nodes, as in a list of neighbours (`format="adjlist"`)'
+    names = set(third.tolist()) - {""}
+    if (
+        not table.is_numeric(others[0])
+        and shared
+        and 2 * len(names - {*sources, *targets}) <= len(names)
+    ):
+        return 'a third column holds nodes, so it may be `format="adjlist"`. If not'
     if are_partners(targets, third):
         sample = table.sample(first)
         is_chain = table.sample(second)[:-1] == sample[1:]

@@ -148,7 +148,11 @@ class EdgeList:
         """Files that were joined end to end keep their headers."""
         if self.table.names and nodes.dtype == object:
             is_source, is_target = (nodes == self.table.names[end] for end in self.ends)
-            if is_source.any() and (rows := is_source[ends[0]] & is_target[ends[1]]).any():
+            if not is_source.any():
+                return
+            rows = is_source[ends[0]] & is_target[ends[1]]
+            stands_alone = (is_source | is_target)[ends].sum() == 2 * rows.sum()
+            if rows.any() and stands_alone:
                 raise self.table.fault(int(rows.argmax()), self.ends[0], "repeats the header")
 
     def _check_dyads(self, graph: Graph) -> None:

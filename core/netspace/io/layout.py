@@ -14,6 +14,7 @@ _SAMPLED_CHARACTERS = 2**18
 _FILLED_LINE = re.compile(r"""^(?![^\S\n]*sep=.$)(?=.*?[^\s,;|"=-]).+""", re.MULTILINE)
 _COMMENT = re.compile(r"^[ \t]*[#%](?!\w)(.*)", re.MULTILINE)
 _END_COMMENT = re.compile(r"""[ \t]# [^\d"\n][^"\n\t,;]*$""", re.MULTILINE)
+_MISTYPED_NUMBER = re.compile(r"^#|\b\d")
 _TAGGED_LINE = re.compile(r"^[ \t]*[#%](\w.*)", re.MULTILINE)
 
 
@@ -156,7 +157,7 @@ def _words_above_numbers(rows: list[Row]) -> bool:
     if any(map(is_number, first)):
         return False
     below = {cell for row in rest for cell in row}
-    if below.issuperset(first[:2]):  # an edge whose weight is mistyped
+    if below.issuperset(first[:2]) and any(map(_MISTYPED_NUMBER.search, first[2:3])):
         return False
     return any(
         2 * sum(is_number(row[i]) for row in rest if i < len(row)) > len(rest)

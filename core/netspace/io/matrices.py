@@ -100,7 +100,8 @@ def _with_or_without_labels(table: Table, labelled: Matrix, bare: Matrix) -> lis
     """Where all cells are numbers, the first row and column may be labels or a node's entries."""
     corner, labels = table.head[0][0], labelled.labels or []
     corner_fits = is_number(corner) or np.isnan(bare.entries.diagonal()).all()
-    if not corner_fits or lacks_corner(table.head[0], table.head[1:]):
+    are_words = not corner and not any(map(is_number, labels))
+    if not corner_fits or are_words or lacks_corner(table.head[0], table.head[1:]):
         return [labelled]
     if not all(map(str.isdecimal, labels)):
         return [bare]
