@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
 import igraph
 import networkx as nx
@@ -12,6 +13,8 @@ from harness import Row, cli, timed
 from inputs import as_files, sampled
 
 import netspace as ns
+
+_PARSING = "pandas, parsing only"
 
 
 def rows() -> Iterator[Row]:
@@ -41,28 +44,27 @@ def rows() -> Iterator[Row]:
 
 
 def _long_lists() -> Iterator[Row]:
-    rng, smaller = np.random.default_rng(0), None
+    paths, seconds = ["a.tsv", "b.tsv"], {}
     for edges, prefix in ((500_000, ""), (5_000_000, ""), (5_000_000, "user")):
-        paths = ["a.tsv", "b.tsv"]
+        rng = np.random.default_rng(0)
+        labels = np.array([f"{prefix}{node}" for node in range(edges // 5)], dtype=object)
         for path in paths:
-            ends = pd.DataFrame(rng.integers(edges // 5, size=(edges, 2)))
-            (prefix + ends.astype(str) if prefix else ends).to_csv(
-                path, sep="\t", header=False, index=False
-            )
-        theirs = sum(timed(partial(pd.read_csv, it, sep="\t", header=None), 1) for it in paths)
-        ours = timed(partial(ns.distance, *paths, "JAC", nodes="union"), 10)  # as many goes
-        name = f"2 lists of {edges:,} edges{', text labels' * bool(prefix)}"
-        note = f"{ours / smaller:.1f}× the time of a tenth" if smaller and not prefix else ""
-        yield Row("read, then JAC", name, "Python", ours, "pandas, parsing only", theirs, note)
-        smaller = ours
-        if edges > 500_000:
-            command = cli("compare", *paths, "-d", "JAC", "--nodes", "union")
-            yield Row(
-                "read, then JAC",
-                name,
-                "CLI",
-                command.seconds,
-                "pandas, parsing only",
-                theirs,
-                command.memory,
-            )
+            lines = map("\t".join, zip(*rng.choice(labels, (2, edges)), strict=True))
+            Path(path).write_text("\n".join(lines) + "\n")
+        theirs = sum(timed(partial(pd.read_csv, path, sep="\t", header=None), 1) for path in paths)
+        ours = seconds[edges, prefix] = timed(partial(ns.distance, *paths, "JAC", nodes="union"), 8)
+        name = f"2 lists of {edges:,} edges" + (", text labels" if prefix else "")
+        row = partial(Row, "read, then JAC", name)
+        if edges == 500_000:
+            yield row("Python", ours, _PARSING, theirs)
+            continue
+        if prefix:
+            numbers = seconds[edges, ""]
+            note = f"{ours / numbers:.1f}× the time of numbers"
+            yield row("Python", ours, "the same with numbers", numbers, note)
+            yield row("Python", ours, _PARSING, theirs)
+        else:
+            note = f"{ours / seconds[500_000, '']:.1f}× the time of a tenth"
+            yield row("Python", ours, _PARSING, theirs, note)
+        command = cli("compare", *paths, "-d", "JAC", "--nodes", "union")
+        yield row("CLI", command.seconds, _PARSING, theirs, command.memory)

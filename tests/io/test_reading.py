@@ -271,3 +271,15 @@ def test_real_files_give_their_counts(row):
 def test_two_copies_of_les_miserables_agree():
     gml, konect = (ns.read(DATA / "networks" / it) for it in ("lesmis.gml", "out.moreno_lesmis"))
     assert nx.is_isomorphic(gml.to_networkx(), konect.to_networkx(), edge_match=dict.__eq__)
+
+
+@pytest.mark.skipif(not DATA.exists(), reason="the shared data is absent")
+def test_real_files_without_counts():
+    assert len(ns.read_set(DATA / "collections" / "protein_interactions.tar.xz")) == 3
+    assert len(ns.read_set(DATA / "temporal" / "worm_stages.tar.xz", directed=True)) == 8
+    assert len(ns.read_contacts(DATA / "temporal" / "enron.txt.xz").labels) == 184
+    molecules = ns.read_set(DATA / "collections" / "NCI1.tar.xz")
+    assert (len(molecules), molecules.table["class"].nunique()) == (4110, 2)
+    assert all("kind" in graph.attributes for graph in molecules.values())
+    with pytest.raises(ns.InputError, match="more than labels around it"):
+        ns.read_set(DATA / "saved" / "synapse_count_matrices.xlsx")

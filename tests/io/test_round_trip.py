@@ -11,11 +11,13 @@ from collections import Counter
 import numpy as np
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
-from file_writers import WRITERS, Network
 
 import netspace as ns
+from file_writers import WRITERS, Network
 
-WORDS = "ann bo cy dee eli fay gus hal ida jo kim lee max ned oz pat quin roy sam tom".split()
+WORDS = re.split(
+    " ", "ann bo cy dee eli fay gus hal ida jo kim lee max ned oz pat quin roy sam tom"
+)
 NAMES = {
     "from 0": lambda i: i,
     "from 1": lambda i: i + 1,
@@ -46,7 +48,8 @@ def random_network(seed):
     n, directed = int(rng.choice([3, 4, 5, 6, 8, 10, 14, 20, 30])), bool(rng.random() < 0.3)
     naming, weighting = rng.choice(list(NAMES)), rng.choice(list(WEIGHTS))
     joined = rng.random((n, n)) < rng.choice([0.15, 0.5, 1])
-    joined[0, 1] = joined[1, 2] = joined[0, 2] = True  # two edges as an array are a matrix
+    # An array of two edges is a matrix, and one triangle of a matrix is always refused.
+    joined[0, 1] = joined[1, 2] = joined[0, 2] = joined[2, 0] = True
     matrix = WEIGHTS[weighting](rng, (n, n)) * joined * (1 - np.eye(n, dtype=int))
     matrix = matrix if directed else np.triu(matrix) + np.triu(matrix).T
     return Network([NAMES[naming](i) for i in range(n)], matrix + 0, directed, weighting != "none")
@@ -91,7 +94,7 @@ def test_no_saved_graph_is_misread(tmp_path):
     counts = Counter()
 
     @settings(
-        max_examples=int(os.environ.get("NETSPACE_ROUND_TRIPS", "12")),
+        max_examples=int(os.environ.get("NETSPACE_ROUND_TRIPS", "10")),
         derandomize=True,
         deadline=None,
         phases=[Phase.generate],

@@ -164,7 +164,7 @@ def _from_rows(rows: Collection[Any]) -> Graph:
     )
     places = {node: i for i, node in enumerate(nodes)}
     sources, targets = ([places[row[end]] for row in rows] for end in (0, 1))
-    extras = [row[2] if len(row) == 3 else {} for row in rows]
+    extras: list[Any] = [row[2] if len(row) == 3 else {} for row in rows]
     weights = _weights([e if isinstance(e, Mapping) else {"weight": e} for e in extras])
     return Graph.from_edges(nodes, sources, targets, weights)
 
@@ -314,7 +314,7 @@ def matrices_of(stack: Array) -> list[Array]:
         return list(stack if middle == last else stack.transpose(2, 0, 1))
     # In a cube only the matrices can tell: they are symmetric, or else have an empty diagonal.
     ways = [stack, stack.transpose(2, 0, 1)]
-    if np.array_equal(*ways):
+    if np.array_equal(ways[0], ways[1]):
         return list(stack)
     symmetric = [np.allclose(way, way.swapaxes(1, 2), equal_nan=True) for way in ways]
     hollow = [not np.nan_to_num(way.diagonal(axis1=1, axis2=2)).any() for way in ways]

@@ -98,7 +98,8 @@ def _heaviest(graph: Graph, density: float, ties: str | None) -> Array:
     if wanted >= graph.m or not wanted:
         return np.full(graph.m, wanted > 0)
     cut = np.partition(weights, -wanted)[-wanted]
-    heavier, with_ties = weights > cut, weights >= cut
+    heavier: Array = weights > cut
+    with_ties: Array = weights >= cut
     fewest, most = int(heavier.sum()), int(with_ties.sum())
     if ties == "random":
         # Each graph has its own seed, or graphs would agree on the tied edges that they keep.

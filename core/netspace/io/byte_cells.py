@@ -63,7 +63,7 @@ def _measure(data: Array, delimiter: int, width: int) -> tuple[int, Ints]:
             return 0, longest
         elif byte == _NEWLINE and not column and i == start:  # a blank line
             start = i + 1
-        elif byte == delimiter or byte == _NEWLINE:
+        elif byte in (delimiter, _NEWLINE):
             enclosed = quotes == 2 and data[start] == _QUOTE and data[i - 1] == _QUOTE
             may_be_blank = i - start == quotes or (not column and data[start] == _SPACE)
             ends_row = column == width - 1

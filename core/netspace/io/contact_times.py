@@ -51,6 +51,11 @@ def _parse_any(texts: list[str]) -> Floats:
         if len(left) and (format := format or guess_datetime_format(texts[left[0]])):
             dates[left] = _parse([texts[i] for i in left], format)
             left = left[np.isnan(dates[left])]
+    for i in left:  # pandas 2 parses dates before 1677 only one at a time
+        try:
+            dates[i] = pd.Timestamp(texts[i]).timestamp()
+        except ValueError:
+            break
     return dates
 
 

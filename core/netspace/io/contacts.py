@@ -95,7 +95,7 @@ def read_contacts(
     """
     require(not (time_unit and date_format), "give `time_unit=` or `date_format=`, not both")
     unit = unit_seconds(time_unit) if time_unit else None
-    files = []
+    files: list[Source] = []
     for file in _sources(paths, encoding):
         with blaming(file.path):
             files += file.sheets(ReadOptions(variable=variable)).values()

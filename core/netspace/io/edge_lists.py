@@ -116,9 +116,10 @@ class EdgeList:
         weights, arcs = self._weights(), self._arcs()
         rows: Array | slice = slice(None)
         if options.missing:
-            rows = (ends >= 0).all(axis=0) & (weights is None or ~np.isnan(weights))
-            if not rows.all():
-                table.notes.append(f"rows with a missing value are no edges ({np.sum(~rows):,})")
+            whole = np.minimum(ends[0], ends[1]) >= 0
+            rows = np.flatnonzero(whole if weights is None else whole & ~np.isnan(weights))
+            if gaps := len(whole) - len(rows):
+                table.notes.append(f"rows with a missing value are no edges ({gaps:,})")
         if konect := _konect(table):
             nodes, ends = _konect_nodes(table, nodes, ends, two_sided=konect[1] == "bip")
 
@@ -185,11 +186,11 @@ class EdgeList:
         weights = table.numbers([column])[:, 0]
         for row in np.flatnonzero(~np.isfinite(weights))[:1].tolist():
             if options.unweighted and not options.missing:
-                return (weights != 0).astype(np.float64)
+                return np.where(weights == 0, 0.0, 1.0)
             texts = table.texts(column)
             wrong = [i for i in np.flatnonzero(~np.isfinite(weights)) if not is_missing(texts[i])]
             if wrong:
-                raise table.fault(wrong[0], column, "is not a number: mend it")
+                raise table.fault(int(wrong[0]), column, "is not a number: mend it")
             if not options.missing:
                 advice = f"give {SKIP_ROWS}, or `unweighted=True`"
                 raise table.fault(row, column, f"is not a number: {advice}")
@@ -245,7 +246,7 @@ def _konect(table: Table) -> re.Match[str] | None:
 
 
 def _konect_nodes(table: Table, nodes: Array, ends: Ints, two_sided: bool) -> tuple[Array, Ints]:
-    """KONECT numbers nodes from 1, on each side if there are two, and its second line counts them."""
+    """KONECT numbers nodes from 1, on each side if there are two. Its second line counts them."""
     sizes = re.fullmatch(r"\s*\d+\s+(\d+)\s+(\d+)\s*", "".join(table.comments[1:2]))
     counts = [declared_nodes(int(size)) for size in sizes.groups()] if sizes else [0, 0]
 

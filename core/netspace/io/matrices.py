@@ -8,7 +8,7 @@ from itertools import starmap
 
 import numpy as np
 
-from netspace.common.arrays import Floats
+from netspace.common.arrays import Array, Floats
 from netspace.common.errors import require
 from netspace.graph.columns import words
 from netspace.graph.convert import lacks_a_triangle
@@ -86,11 +86,13 @@ def matrices(table: Table, header: bool | None) -> list[Matrix]:
     """The readings of a table as a square matrix that its shape and its labels allow."""
     if len(table.head) > table.width + 1:
         return []
+    top, *rest = table.head
+    only_entries = is_number(top[0]) and any(map(is_fraction, top)) and len(top) == table.width
     ways = []
-    if header is not False and len(table.head) > 1:
+    if rest and (header or (header is None and not only_entries)):
         ways.append(table.with_header())
     names = commented_header(table) if header is not False else None
-    if names or not header:
+    if (names or not header) and 2 * sum(map(is_entry, top)) >= len(top) - 1:
         ways.append(replace(table, names=names))
     found = [matrix for way in ways if (matrix := _square(way, header))]
     return _with_or_without_labels(table, *found) if len(found) == 2 else found
@@ -138,8 +140,8 @@ def _square(table: Table, header: bool | None) -> Matrix | None:
     side = _labels(table.texts(first - 1).tolist()) if first else None
     if not (top and top == side) and not _holds_entries(table.head, first):
         return None
-    for labels in filter(None, (top, side)):
-        if "" in labels or (len(set(labels)) < len(labels) and all(map(is_entry, labels))):
+    for given in filter(None, (top, side)):
+        if "" in given or (len(set(given)) < len(given) and all(map(is_entry, given))):
             return None
     if top and side:
         both = _with_both_labels(table, top, side, columns)
@@ -187,7 +189,7 @@ def _plain(label: str) -> str:
 
 
 def _is_typo(one: str, other: str) -> bool:
-    """Whether two labels are one name, and not two nodes of which a pivot table lists one a side."""
+    """Whether two labels are one name, and not two nodes, as a pivot table may have them."""
     same_numbers = re.findall(r"\d+", one) == re.findall(r"\d+", other)
     return same_numbers and SequenceMatcher(None, _plain(one), _plain(other)).ratio() > 0.7
 
@@ -204,7 +206,7 @@ def _check_gaps(table: Table, columns: list[int], entries: Floats) -> bool:
     return blank
 
 
-def _blank_is_zero(entries: Floats, gaps: Floats, blank: bool) -> bool:
+def _blank_is_zero(entries: Floats, gaps: Array, blank: bool) -> bool:
     """Blanks stand for 0 where none is written and they are many, and not just whole nodes'."""
     off_diagonal = ~np.eye(len(entries), dtype=bool)
     if not blank or (entries[off_diagonal] == 0).any():

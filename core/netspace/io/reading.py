@@ -6,7 +6,7 @@ import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
 from netspace.common.errors import InputError, require
@@ -186,7 +186,7 @@ def _read_files(
     if node_table is not None:
         nodes = NodeTable.load(node_table, keywords["encoding"])
     tables = [path for path in (*exclude, node_table) if isinstance(path, str | os.PathLike)]
-    if places := {os.path.realpath(os.path.expanduser(path)) for path in tables}:
+    if places := {os.path.realpath(Path(path).expanduser()) for path in tables}:
         found = [file for file in found if os.path.realpath(file.path) not in places]
         require(found, "there are no files of graphs, only the table about them")
 

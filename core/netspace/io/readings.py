@@ -10,7 +10,7 @@ from netspace.graph.graph import Graph
 from netspace.io.cells import is_entry
 from netspace.io.edge_lists import EdgeList
 from netspace.io.matrices import incidence_graph, matrices
-from netspace.io.tables import Table
+from netspace.io.tables import WIDEST_LIST, Table
 from netspace.plugins.readers import ReadOptions
 
 
@@ -65,7 +65,7 @@ def table_graphs(table: Table, options: ReadOptions, kind: str | None) -> Graph 
 def _no_reading(table: Table, as_list: InputError | None) -> InputError:
     """The error for a table that fits no reading. It speaks of matrices if it is mostly numbers."""
     body = [cell for row in table.head[1:] for cell in row[1:]]
-    is_wide = table.width > 30
+    is_wide = table.width > WIDEST_LIST
     if as_list and not is_wide and (table.width < 3 or not body or not all(map(is_entry, body))):
         return as_list
     rows = len(table.head)

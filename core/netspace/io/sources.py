@@ -178,7 +178,7 @@ class Source:
         kind : {"edgelist", "adjacency", "incidence"}, optional
             By default it is whichever of the first two fits.
         """
-        graphs = {}
+        graphs: dict[str, Graph] = {}
         for name, sheet in self.sheets(options).items():
             header = sheet.header if options.header is None else options.header
             try:

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 Row = list[str]
 SPACES = " "
 """As a delimiter, any run of spaces and tabs."""
+WIDEST_LIST = 30
+"""A wider table is far more likely a matrix."""
 SKIP_ROWS = '`missing="absent"` to leave out such rows'
 
 
@@ -193,7 +195,7 @@ class Table:
         gaps = list(filter(cells.is_missing, labels)) if numbered else [*cells.NO_NAMES]
         if self.text.startswith('"') and '"NA"' not in self.text:  # R quotes all that is a name
             gaps.append("NA")
-        faults = {gap: "names no node: mend it, or give " + SKIP_ROWS for gap in gaps}
+        faults = dict.fromkeys(gaps, "names no node: mend it, or give " + SKIP_ROWS)
         if not self._plain:
             broken = (label for label in labels if "\n" in label)
             faults |= dict.fromkeys(broken, "has a line break or an unclosed quote")
@@ -260,7 +262,9 @@ class Table:
             return numbered
         import pandas as pd
 
-        positions, distinct = pd.factorize(self._texts[list(columns)].to_numpy().ravel("F"))
+        were_text = not self._plain and self._types.keys().isdisjoint(columns)
+        frame = self._cells if were_text else self._texts
+        positions, distinct = pd.factorize(frame[list(columns)].to_numpy().ravel("F"))
         return distinct.tolist(), positions
 
     def _filled_lines(self) -> Iterator[re.Match[str]]:
@@ -287,7 +291,7 @@ class Table:
     @cached_property
     def _plain(self) -> PlainCells | None:
         """The cells of a long table with text, which pandas is slow to read."""
-        if len(self._types) == self.width:
+        if self.width > WIDEST_LIST or len(self._types) == self.width:
             return None
         start = len(self.text[: self.start].encode())
         return PlainCells.find(self._data, start, self.delimiter, self.width)

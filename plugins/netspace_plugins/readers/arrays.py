@@ -57,7 +57,7 @@ def _graphs(
     file: ns.Source, options: ns.ReadOptions, array: Any, kind: str | None
 ) -> list[ns.Graph]:
     ns.require(array.ndim < 4, f"an array of shape {array.shape} is no matrix or stack of them")
-    if scipy.sparse.issparse(array):
+    if not isinstance(array, np.ndarray):  # sparse
         file.declared_nodes(max(array.shape))
         if hasattr(array, "check_format"):  # SciPy's C code trusts the indices
             array.check_format(full_check=True)
@@ -70,7 +70,7 @@ def _graphs(
         nodes = [f"left {i + 1}" for i in range(rows)] + [f"right {i + 1}" for i in range(columns)]
         entries = scipy.sparse.coo_array(array)
         return [ns.Graph.from_edges(nodes, entries.row, entries.col + rows, entries.data)]
-    # Three columns may be ends and weights, so they go to the reader that tells lists from matrices.
+    # Three columns may be ends and weights, which the reader of tables can tell.
     is_table = kind == "edgelist" or options.source is not None or array.shape[1:] == (3,)
     if not is_table or scipy.sparse.issparse(array):
         ns.require(
@@ -107,8 +107,9 @@ def _matlab(file: ns.Source) -> dict[str, Any]:
         not file.data.startswith(b"MATLAB 7.3"),
         "its format is MATLAB's -v7.3, and netspace does not read it: save it with -v7",
     )
+    stream: Any = io.BytesIO(file.data)  # SciPy's stubs allow only paths
     try:
-        variables = scipy.io.loadmat(io.BytesIO(file.data), spmatrix=False)
+        variables = scipy.io.loadmat(stream, spmatrix=False)
     except (OSError, ValueError, IndexError, TypeError, scipy.io.matlab.MatReadError) as error:
         raise ns.InputError(f"it is no whole MATLAB file: {error}") from None
     return {name: value for name, value in variables.items() if not name.startswith("__")}

@@ -2,7 +2,6 @@
 
 import html
 import re
-from contextlib import suppress
 from typing import Any
 
 import netspace as ns
@@ -56,9 +55,10 @@ def _spelling(key: str) -> str:
 
 
 def _value(word: str) -> int | float | str:
-    with suppress(ValueError):
+    try:
         return int(word) if word.lstrip("-").isdecimal() else float(word)
-    return word
+    except ValueError:
+        return word
 
 
 def _build(file: ns.Source, options: ns.ReadOptions, graph: Block) -> dict[str, ns.Graph]:

@@ -37,14 +37,15 @@ def _rows(lines: list[str]) -> list[list[str]]:
 def read_lgl(file: ns.Source, options: ns.ReadOptions) -> dict[str, ns.Graph]:
     """igraph's reader takes only a file on disk, and no accents."""
     nodes: dict[str, None] = {}
-    edges, source = [], None
+    edges: list[Edge] = []
+    source = ""
     for number, line in enumerate(file.text.split("\n"), 1):
         match line.split():
             case []:
                 pass
             case ["#", source]:
                 nodes[source] = None
-            case [target, *weight] if source is not None and len(weight) < 2:
+            case [target, *weight] if source and len(weight) < 2:
                 nodes[target] = None
                 edges.append(Edge(source, target, {"weight": weight[0]} if weight else {}, None))
             case _:

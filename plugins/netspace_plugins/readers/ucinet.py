@@ -56,7 +56,7 @@ def _header(file: ns.Source, text: str) -> _Header:
     sides = {"": ["row", "col"], "row": ["row"], "col": ["col"], "column": ["col"]}
     embedded = {side for kind in _EMBEDDED.findall(text) for side in sides[kind.lower()]}
     start, *sections = _LABELS.split(_EMBEDDED.sub("", text))
-    labels = {}
+    labels: dict[str, list[str]] = {}
     for kind, listing in zip(sections[::2], sections[1::2], strict=True):
         listing, *setting = re.split(
             r"(?i)\b(?=(?:format|diagonal|n[rcm]?)\s*=)", listing, maxsplit=1
