@@ -51,8 +51,11 @@ def _is_header(table: Table) -> bool | None:
     if any(map(is_number, first[:2])) or not all(map(_NUMBER_AS_NAME.fullmatch, values)):
         return False
     shapes = {_shape(cell) for row in rest for cell in row[:2]} - {None}
-    if not shapes.isdisjoint(map(_shape, first[:2])) or _comes_again(table):
+    in_series = not shapes.isdisjoint(map(_shape, first[:2]))
+    if (in_series and not named_ends(first)) or _comes_again(table):
         return None if _DEFAULT_NAMES.fullmatch(",".join(first[:2])) else False
+    if in_series:
+        return None
     if ",".join(first[:2]).lower() == "a,b" and len(rest[0][0]) == 1:  # the alphabet goes on
         return False
     named = named_ends(first) or _DEFAULT_NAMES.match(",".join(first)) or "id" in words(first[0])

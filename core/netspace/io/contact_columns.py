@@ -24,8 +24,8 @@ _TIME_WORDS = {
 _LENGTH_WORDS = {"duration", "length", "end", "stop", "spent"}
 _AMOUNT_WORDS = {"w", "count", "score", "strength", "amount", "duration", "length"}
 _TOO_FEW = "a contact needs a time and two nodes, and there are too few columns"
-_UNIX_SINCE = 5e8
-"""1985, in seconds."""
+_UNIX_SINCE = 1e8
+"""1973, in seconds."""
 
 
 @dataclass(frozen=True)
