@@ -52,7 +52,8 @@ def _is_header(table: Table) -> bool | None:
         return False
     shapes = {_shape(cell) for row in rest for cell in row[:2]} - {None}
     in_series = not shapes.isdisjoint(map(_shape, first[:2]))
-    if (in_series and not named_ends(first)) or _comes_again(table):
+    names_pair = first[0].isidentifier() and named_ends(first[:2])
+    if (in_series and not names_pair) or _comes_again(table):
         return None if _DEFAULT_NAMES.fullmatch(",".join(first[:2])) else False
     if in_series:
         return None
@@ -70,7 +71,8 @@ def _is_numbered_header(table: Table) -> bool | None:
     if table.delimiter == SPACES or table.comments:
         return False
     is_path = sources == ["1", *targets[:-1]]
-    if table.width > 2 or not (is_path or "0" in sources + targets):
+    is_star = (sources[0], targets[0]) == ("0", "2")
+    if table.width > 2 or not (is_path or is_star or {"0", "1"} <= {*sources, *targets}):
         return None
     table.notes.append("the first row, 0,1, is taken for an edge, unless `header=True`")
     return False
