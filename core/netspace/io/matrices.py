@@ -48,7 +48,7 @@ class Matrix:
         """Whether it is symmetric, binary or of one value on the diagonal, as lists seldom are."""
         entries = np.nan_to_num(self.entries)
         diagonal = entries.diagonal()
-        constant = not diagonal.any() or (len(entries) > 3 and not np.ptp(diagonal))
+        constant = not diagonal.any() or (len(entries) > 2 and not np.ptp(diagonal))
         symmetric = len(entries) > 2 and np.allclose(entries, entries.T)
         return bool(constant or symmetric or np.isin(entries, (0, 1)).all())
 
