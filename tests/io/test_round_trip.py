@@ -91,7 +91,7 @@ def outcomes(network, folder):
 
 
 def test_no_saved_graph_is_misread(tmp_path):
-    counts = Counter()
+    counts, failures = Counter(), []
 
     @settings(
         max_examples=int(os.environ.get("NETSPACE_ROUND_TRIPS", "10")),
@@ -103,9 +103,11 @@ def test_no_saved_graph_is_misread(tmp_path):
     @given(st.integers(0, 2**32).map(random_network))
     def round_trip(network):
         for name, result in outcomes(network, tmp_path):
-            assert result in ("read", "read on advice"), name
             counts[result] += 1
+            if result not in ("read", "read on advice"):
+                failures.append((name, result, network))
 
     round_trip()
     print(dict(counts))
+    assert failures == []
     assert counts["read"] >= 0.95 * counts.total()
