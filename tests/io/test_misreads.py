@@ -51,6 +51,10 @@ def test_ways_of_saving(read, content):
         ("country,partner,2019\nFR,DE,5\nDE,IT,3\n", "header or data"),
         ("gene1,gene2\ngene5,gene6\ngene6,gene7\n", "header or data"),
         (",1.0,2.0\n1.0,,3.0\n2.0,3.0,\n", "with a row of labels.* or .*without"),
+        (
+            ",3.0,1.0,2.0,0.0\n3.0,,1,0,0\n1.0,1,,0,0\n2.0,0,0,,0\n0.0,0,0,0,\n",
+            "with a row of labels",
+        ),
         ("0,1\n11,48\n11,85\n48,85\n", "header or data"),
         ("5 4\n1 2\n1 3\n3 4\n4 5\n", "header or data"),
         ('"from","to"\n"a",NA\n"b",NA\n', "'NA' names no node"),

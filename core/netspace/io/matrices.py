@@ -110,8 +110,9 @@ def _with_or_without_labels(table: Table, labelled: Matrix, bare: Matrix) -> lis
     ascending = labels == sorted(labels, key=int)
     entries = np.nan_to_num(labelled.entries, posinf=0)
     unlike_entries = len(labels) > 3 and (entries.max() <= 1 or (entries % 1).any())
-    numbered = len(labels) > 2 and counts_rows(table.head[0][1:])
-    if not corner and (unlike_entries or numbered or (ascending and len(labels) > 6)):
+    in_order = (len(labels) > 2 and counts_rows(labels)) or (len(labels) > 6 and ascending)
+    written_as_labels = not corner and all(map(str.isdecimal, table.head[0][1:]))  # not as 1.0
+    if written_as_labels and (unlike_entries or in_order):
         return [labelled]
     may_be_labels = not corner or unlike_entries or (ascending and len(labels) > 2)
     return [labelled, bare] if may_be_labels else [bare]
