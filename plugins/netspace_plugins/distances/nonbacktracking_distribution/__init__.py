@@ -18,7 +18,13 @@ import numpy as np
 import netspace as ns
 
 
-@ns.descriptor("nonbacktracking-cumulative", needs=["nonbacktracking-spectrum"])
+def _by_cell(cumulative: ns.Floats, graph: ns.Graph) -> tuple[ns.Columns, ns.Columns]:
+    """Each cell goes by its upper edges."""
+    radii, angles = (np.indices(cumulative.shape).reshape(2, -1) + 1) / len(cumulative)
+    return {"radius": radii, "angle / π": angles}, {"cumulative share": cumulative.ravel()}
+
+
+@ns.descriptor("nonbacktracking-cumulative", needs=["nonbacktracking-spectrum"], readable=_by_cell)
 def cumulative_spectrum(
     spectrum: ns.Array,
     *,
@@ -29,7 +35,10 @@ def cumulative_spectrum(
     """The cumulative histogram of the non-backtracking spectrum, by modulus and by angle."""
     upper = spectrum[spectrum.imag >= -tolerance]
     moduli = np.abs(upper)
-    radii = np.log(moduli) / np.log(moduli.max()) if moduli.max() > 1 + tolerance else 0 * moduli
+    if moduli.max() > 1 + tolerance:
+        radii = np.log(moduli) / np.log(moduli.max())
+    else:  # cycles alone, whose eigenvalues all lie on the unit circle
+        radii = np.zeros(len(upper))
     coordinates = np.array([radii, np.abs(np.angle(upper)) / np.pi])
     # Many eigenvalues lie exactly on cell edges, where the nudge keeps rounding from deciding.
     rows, columns = np.floor(bins * coordinates + nudge).clip(0, bins - 1).astype(np.int64)
