@@ -23,7 +23,8 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
 
 
-RUN = "sweeps comparing store datasets plugins maps temporal between null-models approximations"
+RUN = "files sweeps comparing store datasets plugins maps temporal between null-models"
+RUN += " approximations"
 
 
 @pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in RUN.split())])

@@ -61,6 +61,7 @@ from .graph.dataset import Dataset as Dataset
 from .graph.dataset import GraphSet as GraphSet
 from .graph.graph import Graph as Graph
 from .io.contacts import read_contacts as read_contacts
+from .io.frames import read_table as read_table
 from .io.reading import read as read
 from .io.reading import read_set as read_set
 from .io.sources import Source as Source

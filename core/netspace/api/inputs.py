@@ -6,18 +6,19 @@ import os
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import fields
-from inspect import signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
+import numpy as np
+
 from netspace.common.errors import InputError, require
-from netspace.common.notation import some_of
+from netspace.common.notation import readable_name, some_of
 from netspace.common.output import replacing
 from netspace.engine.runner import StoreLike, current_runner
-from netspace.graph.convert import GraphObject, from_object
+from netspace.graph.convert import GraphObject, from_object, is_edge_table, matrices_of
 from netspace.graph.dataset import Dataset, numbered_apart, short_names
 from netspace.graph.graph import Graph
-from netspace.graph.preparation import Negative, Preparation, Scale
+from netspace.graph.preparation import Negative, Preparation, Scale, Ties
 from netspace.plugins.parts import Ensemble
 from netspace.plugins.points import graph_parameters
 
@@ -33,8 +34,9 @@ def as_graph(source: GraphLike) -> Graph:
 
     Parameters
     ----------
-    source : Graph, networkx or igraph graph, adjacency matrix, or path
-        A matrix may be NumPy's, SciPy's or pandas'. A file is read with the default options.
+    source : Graph, networkx or igraph graph, adjacency matrix, edges, or path
+        A matrix may be NumPy's, SciPy's or pandas'. Edges are a DataFrame, a list of pairs or an
+        `edge_index` array. A file is read with the default options.
         Inside a `Runner` with a store, ``"@NAME/GRAPH"`` is a graph of a stored dataset.
 
     Returns
@@ -50,7 +52,7 @@ def as_graph(source: GraphLike) -> Graph:
     >>> as_graph(nx.path_graph(3))
     <Graph: 3 nodes, 2 edges>
     """
-    return load_graph(source) if _is_text(source) else from_object(source)
+    return load_graph(source)
 
 
 def load_graph(source: GraphLike, /, **reading: Any) -> Graph:
@@ -67,6 +69,10 @@ def load_graph(source: GraphLike, /, **reading: Any) -> Graph:
     -------
     Graph
     """
+    if is_edge_table(source):
+        from netspace.io.reading import read
+
+        return read(source, **reading)
     if not _is_text(source):
         return from_object(source)
     if _is_stored(source):
@@ -118,13 +124,16 @@ def load_dataset(
     >>> list(load_dataset({"a": nx.path_graph(3), "b": nx.path_graph(9)}, where="nodes>5"))
     ['b']
     """
-    dataset = _gathered(graphs, db, reading)
+    dataset = _gathered(graphs, db, reading, [table] if _is_text(table) else [])
     require(len(dataset), "there are no graphs to compare")
     require(table is not None or not on, "`on=` names a column of `table=`, which is not given")
     table_file = {"table": os.fspath(table)} if _is_text(table) else {}
     if table is not None:
-        rows = _read_table(table) if isinstance(table, str | os.PathLike) else table
-        dataset = dataset.with_table(rows, on)
+        from netspace.io.frames import read_table
+
+        if isinstance(table, str | os.PathLike):
+            table = read_table(table, encoding=reading.get("encoding"))
+        dataset = dataset.with_table(table, on)
     if conditions := [where] if isinstance(where, str) else list(where):
         dataset = dataset.where(*conditions)
         dataset.reading = dataset.reading | {"where": " and ".join(conditions)}
@@ -143,11 +152,18 @@ def named_graphs(graphs: Graphs, **reading: Any) -> dict[Hashable, Graph]:
     return dict(dataset.items())
 
 
-def _gathered(graphs: Graphs, db: StoreLike | None, reading: Mapping[str, Any]) -> Dataset:
+def _gathered(
+    graphs: Graphs,
+    db: StoreLike | None,
+    reading: Mapping[str, Any],
+    exclude: Sequence[str | os.PathLike[str]],
+) -> Dataset:
     if isinstance(graphs, Dataset):
         return _prepared(graphs, reading)
     if isinstance(graphs, str | os.PathLike):
         graphs = [graphs]
+    elif isinstance(graphs, np.ndarray) and graphs.ndim == 3:
+        graphs = matrices_of(graphs)
     require(
         isinstance(graphs, Iterable) and not is_one_graph(graphs),
         "give a list or a dictionary of graphs",
@@ -157,7 +173,7 @@ def _gathered(graphs: Graphs, db: StoreLike | None, reading: Mapping[str, Any]) 
         return _prepared(Dataset({name: as_graph(each) for name, each in given.items()}), reading)
     texts = [os.fspath(text) for text in given.values()]
     if not any(map(_is_stored, texts)):
-        return _read_files(texts, reading)
+        return _read_files(texts, reading, exclude)
     return _combined(
         [
             _stored_dataset(text, db, reading) if _is_stored(text) else _read_files([text], reading)
@@ -175,22 +191,14 @@ def _is_stored(text: str | os.PathLike[str]) -> bool:
     return os.fspath(text).startswith("@") and not os.path.lexists(text)
 
 
-def _read_files(paths: Sequence[str], reading: Mapping[str, Any]) -> Dataset:
+def _read_files(
+    paths: Sequence[str], reading: Mapping[str, Any], exclude: Sequence[str | os.PathLike[str]] = ()
+) -> Dataset:
     from netspace.io.reading import read_set
 
-    dataset = read_set(paths, **reading)
-    dataset.source, dataset.reading = some_of(paths), _changed(reading)
+    dataset = read_set(paths, exclude=exclude, **reading)
+    dataset.source = some_of(paths)
     return dataset
-
-
-def _read_table(path: str | os.PathLike[str]) -> pd.DataFrame:
-    import pandas as pd
-
-    separator = "\t" if Path(path).suffix.lower() == ".tsv" else ","
-    try:
-        return pd.read_csv(path, sep=separator)
-    except (OSError, ValueError) as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def _stored_dataset(text: str, db: StoreLike | None, reading: Mapping[str, Any]) -> Dataset:
@@ -210,10 +218,9 @@ def _changed(reading: Mapping[str, Any]) -> dict[str, Any]:
     """The options of reading that are not at their defaults."""
     if not reading:
         return {}
-    from netspace.io.reading import read_set
+    from netspace.io.reading import changed_options
 
-    defaults = {name: each.default for name, each in signature(read_set).parameters.items()}
-    return {name: value for name, value in reading.items() if value != defaults.get(name)}
+    return changed_options(reading)
 
 
 def _prepared(dataset: Dataset, reading: Mapping[str, Any]) -> Dataset:
@@ -262,6 +269,7 @@ def prepare(
     threshold: float | None = None,
     density: float | None = None,
     negative: Negative | None = None,
+    ties: Ties | None = None,
 ) -> Graph:
     """Make a new graph with other direction, weights or extent.
 
@@ -278,7 +286,9 @@ def prepare(
     threshold : float, optional
         Keep the edges of at least this weight.
     density : float, optional
-        Keep the heaviest edges, as this share of all node pairs, and any that tie with the last.
+        Keep the heaviest edges, as this share of all node pairs. A miss of over 5% is refused.
+    ties : {"keep", "drop", "random"}, optional
+        What becomes of the edges of equal weight among which `density` falls.
     largest_component : bool, default False
         Keep only the largest component.
     weights : {"raw", "mean", "max", "log"}, default "raw"
@@ -298,7 +308,7 @@ def prepare(
     array([1. , 0.5])
     """
     preparation = Preparation(
-        directed, unweighted, largest_component, weights, threshold, density, negative
+        directed, unweighted, largest_component, weights, threshold, density, negative, ties
     )
     return preparation.apply(as_graph(graph))
 
@@ -306,6 +316,13 @@ def prepare(
 def is_one_graph(given: object) -> bool:
     """Whether something is a graph object, which may be iterable and yet no set of graphs."""
     return isinstance(given, Graph) or hasattr(given, "is_directed")
+
+
+def file_name(source: object) -> str:
+    """The name of a path's file, or of the one that a graph was read from, or else ""."""
+    if _is_text(source):
+        return readable_name(Path(source).name)
+    return source.file_name if isinstance(source, Graph) else ""
 
 
 def with_graphs_read(

@@ -1,20 +1,18 @@
 """Ensembles as rivals of real graphs: how they are written, fitted, sampled and labelled."""
 
-import os
 import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from netspace.api.inputs import with_graphs_read
+from netspace.api.inputs import file_name, with_graphs_read
 from netspace.common.docstrings import shared_parameters
 from netspace.common.errors import InputError, require
-from netspace.common.notation import assignments, readable_name, spell
+from netspace.common.notation import assignments, spell
 from netspace.graph.graph import Graph
 from netspace.plugins.options import REQUIRED, Option, Range
 from netspace.plugins.parts import RESERVED, Ensemble
@@ -120,8 +118,8 @@ def model_title(ensemble: Ensemble, values: Mapping[str, Any], given: Mapping[st
     for name, value in values.items():
         if name not in graph_parameters(ensemble):
             words.append(f"{name}={spell(value)}")
-        elif isinstance(given.get(name), str | os.PathLike):
-            words.append(f"{name}={readable_name(Path(given[name]).name)}")
+        elif file := file_name(given.get(name)):
+            words.append(f"{name}={file}")
     return " ".join(words)
 
 

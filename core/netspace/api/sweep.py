@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import logging
-import os
-from pathlib import Path
 from typing import Any, Literal, overload
 
 import numpy as np
 import pandas as pd
 
 from netspace.api.compare import command_text
-from netspace.api.inputs import with_graphs_read
+from netspace.api.inputs import file_name, with_graphs_read
 from netspace.api.sweep_cost import estimate_cost
 from netspace.common.arrays import Floats, Ints
 from netspace.common.docstrings import shared_parameters
 from netspace.common.errors import require
-from netspace.common.notation import readable_name, spell
+from netspace.common.notation import spell
 from netspace.engine.backends import ExecutorLike
 from netspace.engine.runner import REUSE_COUNTS, Runner, StoreLike, running
 from netspace.plugins.options import Option, Range
@@ -172,9 +170,9 @@ class SweepPlan:
         self.ensemble = find_ensemble(ensemble)
         self.points = grid(self.ensemble, with_graphs_read(self.ensemble, parameters))
         self._file_names = {
-            self.points[0].values[name]: readable_name(Path(parameters[name]).name)
+            self.points[0].values[name]: file_name(parameters[name])
             for name in graph_parameters(self.ensemble)
-            if isinstance(parameters.get(name), str | os.PathLike)
+            if file_name(parameters.get(name))
         }
         self.design = choose_design(design, self.ensemble)
         self.precision: float | None = _PRECISION.coerce(precision)
