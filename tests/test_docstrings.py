@@ -23,7 +23,8 @@ def public_callables():
         yield pytest.param(value, id=name)
         for member in vars(value) if inspect.isclass(value) else ():
             method = getattr(value, member, None)
-            if not member.startswith("_") and inspect.isroutine(method):
+            is_field = member in getattr(value, "__dataclass_fields__", ())
+            if not member.startswith("_") and inspect.isroutine(method) and not is_field:
                 yield pytest.param(method, id=f"{name}.{member}")
 
 

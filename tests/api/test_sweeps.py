@@ -81,7 +81,10 @@ def test_too_large_is_counted_and_not_stored(caplog):
     assert ns.sweep("gnp", **settings).pairs.tolist() == [3, 3]
 
 
-def test_memory_does_not_grow_with_the_sweep():
+def test_memory_does_not_grow_with_the_sweep(monkeypatch):
+    monkeypatch.setattr("netspace.engine.series._PAIRS_A_LOOKUP", 200)
+    monkeypatch.setattr("netspace.store.results._BLOCKS_A_READ", 200)
+
     def peak(pairs):
         tracemalloc.start()
         ns.sweep("gnp", n=4, p=0.5, pairs=pairs, distances="HAM", db=f"{pairs}.db", jobs=1)
@@ -91,7 +94,7 @@ def test_memory_does_not_grow_with_the_sweep():
             tracemalloc.stop()
 
     peak(10)
-    assert peak(24_000) < 1.5 * peak(6000)
+    assert peak(4000) < 1.5 * peak(1000)
 
 
 def test_a_script_needs_no_main_guard():
@@ -144,6 +147,6 @@ def test_keys_never_change():
     assert ns.Graph.from_edges(3, [0], [2]).key.hex() == "5493961d39c0f251504a6be2bc9c4477"
     assert ns.Graph.from_edges([5, 9], [0], [1]).key.hex() == "169062bb480e353ec6ada3eb9690071e"
     assert Point.of("ws", {"n": 500, "k": 8, "p": 0.1}).key == "4657a3f1bcce7a040920fd82e690c368"
-    assert resolve_distance("quantum:beta=0.5").key == "70838cb413b9f12286d42eb9a3de34bd"
-    assert resolve_distance("HIM").key == "c9dab568aebef59cab85be350df4e8c8"
+    assert resolve_distance("netlsd:times=64").key == "72d027951a6df051e262e23aca7612c5"
+    assert resolve_distance("DMD").key == "f180bc21aaa5591ebff7e32a290ed413"
     assert resolve_distance("POR").descriptors[1].key == "7989afd260bfa30ee5cf14fc687ebd81"

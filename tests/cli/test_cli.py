@@ -255,6 +255,7 @@ def test_debug_records_keep_their_line_breaks(cli):
     ],
 )
 def test_ctrl_c_promises_to_resume_only_with_a_store(cli, line, resumes):
+    Path("a.txt").write_text("1 2\n2 3\n")
     Path("stop.py").write_text("import signal\nsignal.raise_signal(signal.SIGINT)\n")
     ran = cli(f"{line} --plugin stop.py")
     assert (ran.status, ran.err.count("interrupted"), "resumes" in ran.err) == (130, 1, resumes)

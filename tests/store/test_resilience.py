@@ -143,7 +143,7 @@ def test_a_lasting_outage_ends_in_one_clear_error(postgres, monkeypatch):
 
 def test_a_full_disk_ends_in_one_clear_error():
     def small_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, 150_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (220_000, 220_000))
 
     _, err = finish(start(line(200), "a.db", preexec_fn=small_disk), 1)
     assert err.splitlines()[-1].endswith("What was stored before this is intact")

@@ -106,7 +106,8 @@ class EdgeList:
             return True
         pairs = {frozenset(row[end] for end in self.ends if row[end:]) for row in self.table.head}
         proper = sum(len(pair) == 2 for pair in pairs) == len(self.table.head)
-        return proper and len(frozenset().union(*pairs)) < 2 * len(pairs) and not self.unused
+        linked = self.table.width == 2 or len(frozenset().union(*pairs)) < 2 * len(pairs)
+        return proper and linked and not self.unused
 
     def build(self) -> Graph | dict[str, Graph]:
         table, options = self.table, self.options
