@@ -112,7 +112,7 @@ def _plain(table: pd.DataFrame, width: int) -> list[str]:
     footer: list[str] = []
     if "note" in table and table.shape[1] > 1:
         table, footer = _with_footnotes(table, width)
-    keys = len(_leading(table)) + 1
+    keys = len(_leading(table)) + 1 + ("term" in table)  # the columns that name a row
     columns = [
         *columns_of(table.iloc[:, : keys - 1]),
         *columns_of(table.iloc[:, keys - 1 :], _DIGITS),

@@ -176,3 +176,13 @@ def test_a_node_table_is_matched_by_label():
     for node_table in (atlas, "atlas.csv"):
         found = explain(study(), "nodes", by="ill", node_table=node_table)
         assert found.loc[0, ["node", "name", "system"]].tolist() == [0, "area $0", "front"]
+
+
+def test_a_node_table_that_counts_from_one_names_nodes_that_count_from_zero():
+    table = pd.DataFrame({"ROI": [3, 1, 2], "name": ["c", "a", "b"]})
+    for first in (0, 1):
+        path = nx.path_graph(range(first, first + 3))
+        (graph,) = ns.load_dataset([path], node_table=table).values()
+        assert graph.attributes["name"].tolist() == ["a", "b", "c"]
+    with pytest.raises(ns.InputError, match="count from 0"):
+        ns.load_dataset([nx.path_graph(6)], node_table=table, missing="absent")

@@ -63,6 +63,11 @@ def regress(
 
 def _abridged(table: "pd.DataFrame") -> "pd.DataFrame":
     """Every term under twenty distances is more than anyone reads."""
+    undefined = table["status"] == ns.Undefined.status
+    valued = table["distance"].isin(table["distance"][~undefined])
+    if valued.any() and not valued.all():
+        notice(f"{', '.join(table['distance'][~valued].unique())} are undefined: -d NAME says why")
+        table = table[valued]
     distance, term = table["distance"].iloc[0], table["term"].iloc[0]
     shown = (table["term"] == term) | (table["distance"] == distance)
     if not shown.all():

@@ -26,7 +26,7 @@ from netspace.graph.graph import Graph
 from netspace.plugins.binding import BoundDistance
 from netspace.plugins.selection import DistanceLike, resolve_distance
 
-_DRAWN_NODES, _DRAWN_EDGES = 300, 1_500
+_DRAWN_NODES, _DRAWN_EDGES = 300, 700
 
 log = logging.getLogger("netspace")
 
@@ -185,6 +185,9 @@ def _drawing(changes: EdgeChanges, shares: Floats | None) -> dict[str, Any]:
     places[order] = np.arange(len(order))
     inside = np.flatnonzero((places[sources] >= 0) & (places[targets] >= 0))
     pairs = inside[np.lexsort((-beside[inside], -gaps[inside]))[:_DRAWN_EDGES]]
+    if 0 < len(pairs) < len(changes.codes):  # or nodes would look isolated that are not
+        order = order[np.isin(order, [sources[pairs], targets[pairs]])]
+        places[order] = np.arange(len(order))
     return {
         "nodes": changes.graphs[0].labels[order].tolist(),
         "importance": importance[order].tolist(),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import closing
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 
 GraphLike: TypeAlias = "GraphObject | str | os.PathLike[str]"
 Graphs: TypeAlias = "Iterable[GraphLike] | Mapping[Any, GraphLike] | str | os.PathLike[str]"
+
+log = logging.getLogger("netspace")
 
 
 def as_graph(source: GraphLike) -> Graph:
@@ -227,10 +230,23 @@ def _prepared(dataset: Dataset, reading: Mapping[str, Any]) -> Dataset:
     """Graphs that were read earlier, after those options of reading that can still apply."""
     if not (changed := _changed(reading)):
         return dataset
-    for name in changed.keys() - {step.name for step in fields(Preparation)}:
+    graphs, for_steps = dict(dataset.items()), dict(changed)
+    if for_steps.pop("node_table", None) is not None:
+        from netspace.io.frames import NodeTable
+
+        table = NodeTable.load(reading["node_table"], for_steps.pop("encoding", None))
+        notes: list[str] = []
+        lenient = bool(for_steps.pop("missing", None))
+        graphs = {
+            name: table.annotate(graph, notes, allow_missing=lenient)
+            for name, graph in graphs.items()
+        }
+        for note in dict.fromkeys(notes):
+            log.info(note)
+    for name in for_steps.keys() - {step.name for step in fields(Preparation)}:
         raise InputError(f"`{name}=` says how to read files, and these graphs are read already")
-    steps = Preparation(**changed)
-    graphs = {name: steps.apply(graph) for name, graph in dataset.items()}
+    steps = Preparation(**for_steps)
+    graphs = {name: steps.apply(graph) for name, graph in graphs.items()}
     prepared = Dataset(graphs, paths=dataset.paths, reading=dataset.reading | changed)
     prepared.source = dataset.source
     return prepared.with_columns(dataset.annotations)

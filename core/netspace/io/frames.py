@@ -108,10 +108,26 @@ class NodeTable:
                 keys[str(name)] = rows
         return cls(columns, keys)
 
+    def _shift(self, graph: Graph) -> int:
+        """What to add to a node's number, where the graph counts from 0 and the table from 1."""
+        if graph.positional:
+            return 0 if any("0" in rows for rows in self.keys.values()) else 1
+        if graph.labels.dtype == object or not graph.n or graph.labels[0] not in (0, 1):
+            return 0
+        for shift in (0, 1 - 2 * int(graph.labels[0])):
+            shifted = set(map(str, (graph.labels + shift).tolist()))
+            if any(rows.keys() == shifted for rows in self.keys.values()):
+                return shift
+        return 0
+
     def annotate(self, graph: Graph, notes: list[str], *, allow_missing: bool) -> Graph:
         """The graph with the attributes, matched by the first column that has its labels."""
-        from_one = graph.positional and not any("0" in rows for rows in self.keys.values())
-        labels = list(map(str, (graph.labels + 1 if from_one else graph.labels).tolist()))
+        shift = self._shift(graph)
+        if shift and not graph.positional:
+            notes.append(
+                f"the node table counts from {int(shift > 0)}, so node 1 is its {1 + shift}"
+            )
+        labels = list(map(str, (graph.labels + shift if shift else graph.labels).tolist()))
         found = {
             name: np.array([rows.get(label, -1) for label in labels])
             for name, rows in self.keys.items()
@@ -122,6 +138,13 @@ class NodeTable:
         if (rows < 0).any() and in_order:
             key, rows = None, np.arange(graph.n)
             notes.append("the node table's rows are taken in order, as the nodes have no labels")
+        if key is not None and labels[:1] == ["0"]:
+            counted = {str(number + 1) for number in range(len(self.keys[key]))}
+            require(
+                self.keys[key].keys() != counted,
+                f"the nodes count from 0, and the node table's column {key!r} from 1 to "
+                f"{len(counted):,}, which is not their number: give it a row for every node",
+            )
         require((rows >= 0).any(), "no column of the node table has its nodes' labels, once each")
         require(
             allow_missing or (rows >= 0).all(),

@@ -102,7 +102,7 @@ def _graphs(axes: Axes, shown: dict[str, Any]) -> None:
     title = "both graphs in one layout"
     if count < nodes or len(changes) < edges:
         title = (
-            f"what changed most: {count:,} of {nodes:,} nodes, {len(changes):,} of {edges:,} edges"
+            f"what changed most:\n{count:,} of {nodes:,} nodes, {len(changes):,} of {edges:,} edges"
         )
     axes.set_title(title)
     axes.set_axis_off()
