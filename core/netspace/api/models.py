@@ -19,12 +19,10 @@ from netspace.graph.graph import Graph
 from netspace.plugins.options import REQUIRED, Option, Range
 from netspace.plugins.parts import RESERVED, Ensemble
 from netspace.plugins.points import SEED, Point, find_ensemble, graph_parameters
+from netspace.plugins.points import UNSEEN as UNSEEN
 
 ModelLike: TypeAlias = str | Ensemble | tuple[str | Ensemble, Mapping[str, Any]]
 """`"ws n=50 k=4 p=0.1"`, an ensemble alone, or an ensemble and its parameters."""
-
-UNSEEN = 10**9
-"""No sweep reaches this sample, so those from here on are none of the graphs that a user saved."""
 
 _ENTRIES_A_ROUND = 40_000_000
 """The node pairs of the graphs that are evaluated together, whose descriptors are all held."""

@@ -24,6 +24,8 @@ MAX_EDGES = 100_000_000
 SEED = Option("seed", int, 0, Range(0, 10**18))
 ORIGINAL = -1
 """The number of the sample that is an ensemble's own graph parameter."""
+UNSEEN = 10**9
+"""No sweep reaches this sample, so those from here on are none of the graphs that a user saved."""
 FEWEST_PAIRS, _FEWEST_BLOCKS = 100, 60
 
 
@@ -43,14 +45,18 @@ class Point:
         parameters = bind(ensemble.name, ensemble.options, given, "parameter")
         third_party = not is_built_in(registry, ensemble)
         point = cls(ensemble, parameters, identity(registry, ensemble), third_party)
-        try:
-            _, edges = point.size or (0, 0)
-            require(edges <= MAX_EDGES, f"about {edges:.3g} edges; the limit is {MAX_EDGES:,}")
-            if ensemble.check:
-                ensemble.check(**parameters)
-        except InputError as error:
-            raise InputError(f"{point}: {error}") from None
+        point.check()
         return point
+
+    def check(self) -> None:
+        """Refuse parameters that do not go together, or that would make too large a graph."""
+        try:
+            _, edges = self.size or (0, 0)
+            require(edges <= MAX_EDGES, f"about {edges:.3g} edges; the limit is {MAX_EDGES:,}")
+            if self.ensemble.check:
+                self.ensemble.check(**self.parameters)
+        except InputError as error:
+            raise InputError(f"{self}: {error}") from None
 
     @property
     def values(self) -> dict[str, Any]:

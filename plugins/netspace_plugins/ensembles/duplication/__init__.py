@@ -16,7 +16,7 @@ def _size(n: int, keep: float) -> tuple[float, float]:
     return n, n * (math.exp(exponent * growth) / 2 + sure_edges)
 
 
-@ns.ensemble("duplication", size=_size)
+@ns.ensemble("duplication", size=_size, density="keep", plausible={"keep": "lin:0:1"})
 def duplication(rng: np.random.Generator, *, n: ns.NodeCount, keep: ns.Probability) -> ns.Graph:
     """Duplication-divergence: each new node copies a uniform node's edges, each with chance `keep`.
 

@@ -16,7 +16,13 @@ def _check(n: int, k: float, dimensions: int) -> None:
     ns.require(k <= n - 1, "k must be at most n - 1")
 
 
-@ns.ensemble("geometric", check=_check, size=lambda n, k, dimensions: (n, n * k / 2))
+@ns.ensemble(
+    "geometric",
+    check=_check,
+    size=lambda n, k, dimensions: (n, n * k / 2),
+    density="k",
+    plausible={"dimensions": "lin:2:6"},
+)
 def geometric(
     rng: np.random.Generator,
     *,

@@ -10,7 +10,7 @@ def _check(n: int, k: float) -> None:
     ns.require(k <= n - 1, "k must be at most n - 1")
 
 
-@ns.ensemble("gnk", check=_check, size=lambda n, k: (n, n * k / 2))
+@ns.ensemble("gnk", check=_check, size=lambda n, k: (n, n * k / 2), density="k", plausible={})
 def gnk(rng: np.random.Generator, *, n: ns.NodeCount, k: ns.NonNegative) -> ns.Graph:
     """Erdős-Rényi with mean degree k: `gnp` with p = k/(n-1).
 

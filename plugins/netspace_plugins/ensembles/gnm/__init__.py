@@ -13,7 +13,7 @@ def _check(n: int, m: int, directed: bool) -> None:
     ns.require(m <= most, f"m must be at most {most:,}, the number of node pairs")
 
 
-@ns.ensemble("gnm", check=_check, size=lambda n, m, directed: (n, m))
+@ns.ensemble("gnm", check=_check, size=lambda n, m, directed: (n, m), density="m")
 def gnm(
     rng: np.random.Generator,
     *,

@@ -6,7 +6,7 @@ import netspace as ns
 from netspace.numerics import uniform_graph
 
 
-@ns.ensemble("gnp", size=lambda n, p: (n, p * n * (n - 1) / 2))
+@ns.ensemble("gnp", size=lambda n, p: (n, p * n * (n - 1) / 2), density="p")
 def gnp(rng: np.random.Generator, *, n: ns.NodeCount, p: ns.Probability) -> ns.Graph:
     """Erdős-Rényi: each pair of n nodes is joined independently with probability p.
 

@@ -12,7 +12,13 @@ def _check(n: int, m: int, triads: float) -> None:
     ns.require(m < n, "m must be less than n")
 
 
-@ns.ensemble("holme-kim", check=_check, size=lambda n, m, triads: (n, m * (n - m)))
+@ns.ensemble(
+    "holme-kim",
+    check=_check,
+    size=lambda n, m, triads: (n, m * (n - m)),
+    density="m",
+    plausible={"triads": "lin:0:1"},
+)
 def holme_kim(
     rng: np.random.Generator, *, n: ns.NodeCount, m: ns.Count, triads: ns.Probability
 ) -> ns.Graph:

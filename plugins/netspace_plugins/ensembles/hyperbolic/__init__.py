@@ -24,7 +24,13 @@ def _check(n: int, k: float, gamma: float, temperature: float) -> None:
     ns.require(temperature < 1, "temperature must be less than 1")
 
 
-@ns.ensemble("hyperbolic", check=_check, size=lambda n, k, gamma, temperature: (n, n * k / 2))
+@ns.ensemble(
+    "hyperbolic",
+    check=_check,
+    size=lambda n, k, gamma, temperature: (n, n * k / 2),
+    density="k",
+    plausible={"gamma": "log:2.1:6", "temperature": "lin:0:0.9"},
+)
 def hyperbolic(
     rng: np.random.Generator,
     *,

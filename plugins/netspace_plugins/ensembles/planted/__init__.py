@@ -25,7 +25,13 @@ def _check(n: int, k: float, blocks: int, mixing: float) -> None:
         )
 
 
-@ns.ensemble("planted", check=_check, size=lambda n, k, blocks, mixing: (n, n * k / 2))
+@ns.ensemble(
+    "planted",
+    check=_check,
+    size=lambda n, k, blocks, mixing: (n, n * k / 2),
+    density="k",
+    plausible={"blocks": "lin:2:8", "mixing": "lin:0:0.5"},
+)
 def planted(
     rng: np.random.Generator,
     *,

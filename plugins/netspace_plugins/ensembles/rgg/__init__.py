@@ -6,7 +6,7 @@ import netspace as ns
 from netspace.numerics import ranges
 
 
-@ns.ensemble("rgg", size=lambda n, p: (n, p * n * (n - 1) / 2))
+@ns.ensemble("rgg", size=lambda n, p: (n, p * n * (n - 1) / 2), density="p", plausible={})
 def rgg(rng: np.random.Generator, *, n: ns.NodeCount, p: ns.Probability) -> ns.Graph:
     """Random geometric: n uniform points on a ring of length 1, joined when within p/2.
 

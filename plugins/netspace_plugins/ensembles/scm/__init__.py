@@ -18,7 +18,18 @@ def _check(n: int, k: float, gamma: float, fit: str) -> None:
         feasible_degrees(np.random.default_rng(0), n, k, gamma)
 
 
-@ns.ensemble("scm", check=_check, size=lambda n, k, gamma, fit: (n, n * k / 2))
+def _plausible(n: int) -> dict[str, str]:
+    """Hundreds of exact fits are too slow for a large network."""
+    return {"gamma": "log:2.1:6", "fit": "exact" if n <= 500 else "sparse"}
+
+
+@ns.ensemble(
+    "scm",
+    check=_check,
+    size=lambda n, k, gamma, fit: (n, n * k / 2),
+    density="k",
+    plausible=_plausible,
+)
 def scm(
     rng: np.random.Generator,
     *,

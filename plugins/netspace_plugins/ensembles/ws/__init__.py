@@ -12,7 +12,13 @@ def _check(n: int, k: int, p: float) -> None:
     ns.require(k < n, "k must be less than n")
 
 
-@ns.ensemble("ws", check=_check, size=lambda n, k, p: (n, n * k / 2))
+@ns.ensemble(
+    "ws",
+    check=_check,
+    size=lambda n, k, p: (n, n * k / 2),
+    density="k",
+    plausible={"p": "log:1e-3:1"},
+)
 def ws(rng: np.random.Generator, *, n: ns.NodeCount, k: ns.Count, p: ns.Probability) -> ns.Graph:
     """Watts-Strogatz: a ring lattice of even degree k, each edge rewired with probability p.
 

@@ -1,0 +1,400 @@
+"""Which model made this network, with which parameters, and could it have made it at all?"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from netspace.api.candidates import Candidate, Matched, Matcher, candidates_for
+from netspace.api.inputs import GraphLike, as_graph
+from netspace.api.models import ModelLike
+from netspace.api.simulations import Features, FittedModel, ModelSamples, feature_descriptors
+from netspace.common.arrays import Floats
+from netspace.common.docstrings import shared_parameters
+from netspace.common.errors import Failed, InputError, NoValue, TooLarge, require
+from netspace.common.profiles import PERCENTILES
+from netspace.engine.runner import Runner, running
+from netspace.engine.samples import DescribedSample
+from netspace.graph.graph import Graph
+from netspace.plugins.binding import BoundDistance
+from netspace.plugins.options import Option, Range
+from netspace.plugins.parts import Descriptor
+from netspace.plugins.points import SEED, graph_parameters
+from netspace.stats.inference import Classifier
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from netspace.engine.backends import ExecutorLike
+    from netspace.engine.runner import StoreLike
+    from netspace.plots.style import Target
+
+LEVEL = 0.05
+"""A model is rejected at this p-value, and is not worth naming below this probability."""
+MIN_NODES, MAX_NODES, MAX_EDGES = 10, 50_000, 500_000
+TOGETHER = "all properties together"
+
+_SAMPLES = Option("samples", int, allowed=Range(50, 2_000))
+_NODES_AND_EDGES_A_MODEL = 12_000_000
+_NEARLY_COMPLETE = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """What `fit` found. Printing it gives the findings.
+
+    Attributes
+    ----------
+    models : DataFrame
+        A row for each `model`, the most probable first. `probability` supposes that one of them
+        made the network, and `fit_p_value` tests that. A rejected model `misses` some properties.
+    parameters : DataFrame
+        For each `model` and `parameter`, the `estimate`, its 90% interval from `low` to `high`,
+        and the `range` that was tried. Those of a rejected model are only its closest.
+    properties : DataFrame
+        For each `model` and `property`, the network's `distance` from the fitted model's samples
+        as a multiple of theirs from each other, and a `p_value` that allows for the others.
+    draws : DataFrame
+        Draws from the distribution of each `model`'s `parameter`, as `value`.
+    bands : DataFrame
+        Each `property` of the `network`, and the `low` and `high` between which 90% of the samples
+        of the `closest` model lie. A distribution has a row for each `percentile`.
+    nodes, edges : int
+        The network's size, without direction.
+    notes : list of str
+        What was left out, such as weights.
+    """
+
+    models: pd.DataFrame = field(repr=False)
+    parameters: pd.DataFrame = field(repr=False)
+    properties: pd.DataFrame = field(repr=False)
+    draws: pd.DataFrame = field(repr=False)
+    bands: pd.DataFrame = field(repr=False)
+    nodes: int
+    edges: int
+    notes: list[str]
+
+    @property
+    def best(self) -> str | None:
+        """The most probable model that is not rejected, or None if there is none of 5% or more."""
+        return _best(self.models)
+
+    @property
+    def closest(self) -> str:
+        """`best`, or if there is none the most probable model."""
+        return self.best or str(self.models["model"].iloc[0])
+
+    def plot(self, path: Target = None) -> Figure:
+        """Draw the probabilities, and the closest model's parameters and properties.
+
+        Parameters
+        ----------
+        path : str or path, optional
+            A .png, .svg or .pdf file to save the figure to.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
+        from netspace.plots.fit import plot_fit
+
+        return plot_fit(self, LEVEL, path)
+
+    def __repr__(self) -> str:
+        return f"<Fit to {self.nodes:,} nodes and {self.edges:,} edges>\n{self}"
+
+    def __str__(self) -> str:
+        table = self.models.set_index("model")
+        name, row = self.closest, table.loc[self.closest]
+        unrejected = list(table.index[table["fit_p_value"] > LEVEL])
+        p_value = f"p = {row['fit_p_value']:.2g}"
+        if self.best:
+            chance = f"probability {_percent(row['probability'])}, " if len(table) > 1 else ""
+            lines = [f"{name} could have made this network ({chance}{p_value})."]
+            lines += self._estimates(name)
+        elif unrejected:
+            lines = [f"The most probable model, {name}, is rejected ({p_value})."]
+        elif len(table) == 1:
+            lines = [f"{name} does not fit this network ({p_value})."]
+        else:
+            lines = [f"None of these models fits this network. The closest is {name} ({p_value})."]
+        if not self.best:
+            lines.append(f"It misses: {row['misses']}.")
+        if row["note"]:
+            lines.append(f"About {name}: {row['note']}.")
+        chances = {other: _percent(table["probability"][other]) for other in table.index}
+        if others := [f"{other} ({chances[other]})" for other in unrejected if other != name]:
+            lines.append(f"Not rejected{' either' if self.best else ''}: {', '.join(others)}.")
+        if name != (first := table.index[0]):
+            misses = table["misses"][first]
+            lines.append(f"{first} is more probable ({chances[first]}), but misses: {misses}.")
+        unfitted = table["note"][table["status"] != "ok"]
+        lines += [f"{other} could not be fitted: {why}." for other, why in unfitted.items()]
+        return "\n".join([*lines, *self.notes])
+
+    def _estimates(self, model: str) -> list[str]:
+        texts = []
+        for row in self.parameters[self.parameters["model"] == model].to_dict("records"):
+            estimate, low, high = (_number(row[name]) for name in ("estimate", "low", "high"))
+            interval = f" ({low} to {high})" if row["low"] < row["high"] else ""
+            texts.append(f"{row['parameter']} = {estimate}{interval}")
+        return [f"Its parameters, with 90% intervals: {', '.join(texts)}."] if texts else []
+
+
+def _number(value: float) -> str:
+    return f"{value:.3g}" if abs(value) < 100 else f"{value:,.0f}"
+
+
+def _percent(probability: Any) -> str:
+    if probability > 0.99:
+        return "over 99%"
+    return "under 1%" if probability < 0.01 else f"{probability:.0%}"
+
+
+def _best(models: pd.DataFrame) -> str | None:
+    fitting = models["model"][(models["fit_p_value"] > LEVEL) & (models["probability"] >= LEVEL)]
+    return str(fitting.iloc[0]) if len(fitting) else None
+
+
+@shared_parameters
+def fit(
+    g: GraphLike,
+    models: ModelLike | Iterable[ModelLike] | None = None,
+    *,
+    features: Iterable[str | Descriptor] | None = None,
+    samples: int | None = None,
+    seed: int = 0,
+    db: StoreLike | None = None,
+    jobs: int | None = None,
+    executor: ExecutorLike | None = None,
+    progress: bool = False,
+) -> Fit:
+    """Find which random-graph model made a network, its parameters, and whether it fits.
+
+    Parameters
+    ----------
+    g : graph-like
+        Anything that `as_graph` takes. Weights and direction are left out.
+    models : str, Ensemble, (ensemble, dict) or a list of those, optional
+        Ensembles, with any values or ranges in place of their own, as ``"ws p=log:1e-3:1"``. The
+        default is every ensemble that declares plausible ranges.
+    features : list of str or Descriptor, optional
+        The descriptors to compare by. The default is all that name properties.
+    samples : int, optional
+        Of each model. The default is 400, and falls to 100 for the largest networks.
+    $seed $db $jobs $executor $progress
+
+    Returns
+    -------
+    Fit
+
+    Examples
+    --------
+    >>> graph = nx.watts_strogatz_graph(60, 6, 0.1, seed=1)
+    >>> fit(graph, ["gnk", "ws"], samples=50, jobs=0).best
+    'ws'
+    """
+    seed, descriptors = SEED.coerce(seed), feature_descriptors(features)
+    samples = None if samples is None else _SAMPLES.coerce(samples)
+    with running("fit", db, jobs, executor, progress) as runner:
+        graph, notes = _simple_graph(as_graph(g))
+        candidates = candidates_for(models, graph)
+        runner.reword("fit", f"fit {', '.join(each.title for each in candidates)}")
+        samples = samples or int(np.clip(_NODES_AND_EDGES_A_MODEL / (graph.n + graph.m), 100, 400))
+        network = described(runner, graph, descriptors)
+        matches = match_all(Matcher(runner, graph, samples, seed), candidates)
+        return Fitter(runner, matches, descriptors, network, seed).fit(network, notes)
+
+
+def _simple_graph(given: Graph) -> tuple[Graph, list[str]]:
+    """The network as the models could make it, and a note on what that leaves out."""
+    graph = given.as_unweighted().as_undirected().with_attributes({})
+    require(graph.n >= MIN_NODES, f"a fit needs at least {MIN_NODES} nodes, not {graph.n}")
+    require(graph.m, "the network has no edges, so there is nothing to fit")
+    if graph.n > MAX_NODES or graph.m > MAX_EDGES:
+        raise TooLarge(
+            f"the network has {graph.n:,} nodes and {graph.m:,} edges, "
+            f"and a fit takes at most {MAX_NODES:,} and {MAX_EDGES:,}"
+        )
+    require(
+        not given.weighted or graph.density < _NEARLY_COMPLETE,
+        "the models have no weights, and without those this network is nearly complete: keep its "
+        "heaviest edges with `density=0.1` or `threshold=`",
+    )
+    require(not graph.complete, "the network is complete, so there is nothing to fit")
+    notes = []
+    if given.weighted:
+        notes.append("Weights are left out: the models are compared on which edges exist.")
+    if given.directed:
+        notes.append("Direction is left out: two nodes count as joined if an arc goes either way.")
+    return graph, notes
+
+
+def described(
+    runner: Runner, graph: Graph, descriptors: Sequence[BoundDistance]
+) -> DescribedSample:
+    """A network in the form of a sample."""
+    values = [runner.describe([graph], descriptor)[0] for descriptor in descriptors]
+    return DescribedSample(graph.n, graph.m, values)
+
+
+def match_all(matcher: Matcher, candidates: Sequence[Candidate]) -> dict[str, Matched | NoValue]:
+    """By title, each candidate's samples, or why it has none."""
+    matches: dict[str, Matched | NoValue] = {}
+    for candidate in candidates:
+        try:
+            matches[candidate.title] = matcher.match(candidate)
+        except NoValue as error:
+            matches[candidate.title] = error
+    return matches
+
+
+class Fitter:
+    """What is learnt from the matched samples. It fits any network with the same matches."""
+
+    def __init__(
+        self,
+        runner: Runner,
+        matches: Mapping[str, Matched | NoValue],
+        descriptors: Sequence[BoundDistance],
+        network: DescribedSample,
+        seed: int,
+    ) -> None:
+        self._unfitted = {name: why for name, why in matches.items() if isinstance(why, NoValue)}
+        # In the order of their titles, so that the order in which they were given has no effect.
+        matched = {
+            name: each for name in sorted(matches) if isinstance(each := matches[name], Matched)
+        }
+        wanted = [(each.point, each.numbers.tolist()) for each in matched.values()]
+        drawn = runner.describe_samples(wanted, seed, descriptors, network.nodes + network.edges)
+        found = dict(zip(matched, drawn, strict=True))
+        self._features = Features(descriptors, network, found)
+        self._models: dict[str, ModelSamples] = {}
+        for name, each in matched.items():
+            try:
+                self._models[name] = ModelSamples(each, found[name], self._features, network.nodes)
+            except NoValue as error:
+                self._unfitted[name] = error
+        if not self._models:
+            reasons = "; ".join(f"{name}: {why}" for name, why in self._unfitted.items())
+            for error in self._unfitted.values():
+                if isinstance(error, Failed):
+                    raise Failed(f"no model could be fitted. {reasons}") from error.__cause__
+            raise InputError(f"no model could be fitted. {reasons}")
+        learnt = self._models.values()
+        self._classifier = Classifier(
+            [each.features for each in learnt], [each.weight for each in learnt], seed
+        )
+
+    def fit(self, network: DescribedSample, notes: Sequence[str] = ()) -> Fit:
+        features = self._features.of(network)
+        assert features is not None
+        probabilities = self._classifier.probabilities(features)
+        chances = dict(zip(self._models, probabilities.tolist(), strict=True))
+        fitted = {
+            name: self._models[name].fit(features)
+            for name in sorted(chances, key=lambda name: -chances[name])
+        }
+        rows = [self._model_row(name, chances[name], each) for name, each in fitted.items()]
+        for name, error in sorted(self._unfitted.items()):
+            rows.append([name, np.nan, np.nan, "", error.status, str(error)])
+        models = pd.DataFrame(
+            rows, columns=["model", "probability", "fit_p_value", "misses", "status", "note"]
+        )
+        closest = fitted[_best(models) or next(iter(fitted))]
+        return Fit(
+            models=models,
+            parameters=self._parameters(fitted),
+            properties=_properties(fitted),
+            draws=self._draws(fitted),
+            bands=self._bands(features, closest.misfit.samples),
+            nodes=network.nodes,
+            edges=network.edges,
+            notes=[*notes, *self._features.notes],
+        )
+
+    def _model_row(self, name: str, probability: float, fitted: FittedModel) -> list[Any]:
+        distances, p_values, _ = fitted.misfit
+        worst_first = np.argsort(-distances[:-1], kind="stable")
+        misses = [fitted.tested[place] for place in worst_first if p_values[place] <= LEVEL]
+        if not misses and p_values[-1] <= LEVEL:
+            misses = ["the way in which its properties go together"]
+        notes = _caveats(self._models[name], fitted)
+        return [name, probability, p_values.min(), ", ".join(misses), "ok", "; ".join(notes)]
+
+    def _parameters(self, fitted: Mapping[str, FittedModel]) -> pd.DataFrame:
+        rows: list[list[Any]] = []
+        for name, each in fitted.items():
+            matched = self._models[name].matched
+            for parameter, value in matched.point.parameters.items():
+                if parameter in each.posterior:
+                    # By this rule, a further draw falls between the ends 90% of the time.
+                    ends = np.quantile(
+                        each.posterior[parameter], [0.5, 0.05, 0.95], method="weibull"
+                    )
+                    tried = "matched" if parameter == matched.density else str(value)
+                    rows.append([name, parameter, *value.values(ends), tried])
+                elif parameter == matched.density:
+                    rows.append([name, parameter, *[float(value)] * 3, "matched"])
+        return pd.DataFrame(
+            rows, columns=["model", "parameter", "estimate", "low", "high", "range"]
+        )
+
+    def _draws(self, fitted: Mapping[str, FittedModel]) -> pd.DataFrame:
+        rows = [
+            (name, parameter, value)
+            for name, each in fitted.items()
+            for parameter, prior in self._models[name].matched.point.priors.items()
+            for value in prior.values(each.posterior[parameter]).tolist()
+        ]
+        return pd.DataFrame(rows, columns=["model", "parameter", "value"])
+
+    def _bands(self, network: Floats, samples: Floats) -> pd.DataFrame:
+        low, high = Features.in_own_units(np.quantile(samples, [0.05, 0.95], axis=0))
+        names, percentiles = [], []
+        for name, columns, is_profile in self._features.properties:
+            count = columns.stop - columns.start
+            names += [name] * count
+            percentiles += (
+                [*PERCENTILES] if is_profile and count == len(PERCENTILES) else [np.nan] * count
+            )
+        own = Features.in_own_units(network)
+        return pd.DataFrame(
+            {"property": names, "percentile": percentiles, "network": own, "low": low, "high": high}
+        )
+
+
+def _properties(fitted: Mapping[str, FittedModel]) -> pd.DataFrame:
+    rows = [
+        (name, *row)
+        for name, each in fitted.items()
+        for row in zip([*each.tested, TOGETHER], *each.misfit[:2], strict=True)
+    ]
+    return pd.DataFrame(rows, columns=["model", "property", "distance", "p_value"])
+
+
+def _caveats(model: ModelSamples, fitted: FittedModel) -> list[str]:
+    """What a reader must know before trusting a model's row."""
+    matched, notes = model.matched, []
+    ensemble = matched.point.ensemble
+    if matched.own_degree is not None:
+        change = "gain" if matched.own_degree < matched.degree else "lose"
+        notes.append(
+            f"its nearest mean degree is {matched.own_degree:.3g}, so its samples {change} random edges"
+        )
+    for name, prior in matched.point.priors.items():
+        middle = float(np.median(fitted.posterior[name]))
+        end, beyond = (prior.low, -1e-9) if middle < 0.5 else (prior.high, 1e-9)
+        allowed = ensemble.options[name].allowed
+        could_go_on = not isinstance(allowed, Range) or end + beyond in allowed
+        if could_go_on and not prior.whole and min(middle, 1 - middle) < 0.02:
+            notes.append(f"{name} is at the end of its range, {prior}")
+    if graph_parameters(ensemble):
+        notes.append("it is made from a graph, which favours it if that is the network")
+    if model.lost:
+        notes.append(f"{model.lost:,} of its samples failed or lack a feature")
+    return notes

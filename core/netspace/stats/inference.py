@@ -1,0 +1,195 @@
+"""Inference from simulations: which model, which parameters, and whether it fits at all.
+
+Each graph is a row of features. Whatever is learnt from the samples is calibrated on samples that
+it did not see, so that a network from the model is treated as any of them is.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from netspace.common.arrays import Floats, Ints
+from netspace.stats.significance import p_values, rounding
+
+_TREES = 150
+_PENALTIES = np.logspace(-4, 1, 11)
+_FOLDS = 5
+_SMALLEST_SPREAD = 1e-3
+"""Of a feature that a model holds nearly constant, so that a trifle does not reject it."""
+_SMALLEST_VARIANCE = 0.05
+"""Added in every direction before standardised features are decorrelated."""
+_DENSITY_SCALE = 0.25
+
+
+class Classifier:
+    """A forest of extremely randomised trees, with its out-of-bag votes made probabilities.
+
+    The votes between two models that coincide are noise. A logistic regression learns to ignore
+    them, so those models share their probability. `weights` has one for each sample of a model.
+    """
+
+    def __init__(self, features: Sequence[Floats], weights: Sequence[float], seed: int) -> None:
+        self._count = len(features)
+        if self._count == 1:
+            return
+        from sklearn.ensemble import ExtraTreesClassifier
+        from sklearn.linear_model import LogisticRegression
+
+        models = np.arange(self._count).repeat([len(rows) for rows in features])
+        self._forest = ExtraTreesClassifier(
+            _TREES, bootstrap=True, oob_score=True, random_state=seed % 2**32
+        ).fit(np.vstack(features), models)
+        each = np.array(weights)[models]
+        self._calibration = LogisticRegression(C=10, max_iter=1000).fit(
+            np.sqrt(self._forest.oob_decision_function_), models, each / each.mean()
+        )
+
+    def probabilities(self, features: Floats) -> Floats:
+        """Each model's probability, given one graph's features."""
+        if self._count == 1:
+            return np.ones(1)
+        votes = self._forest.predict_proba(features[None])
+        return np.asarray(self._calibration.predict_proba(np.sqrt(votes))[0])
+
+
+class Estimator:
+    """Kernel ridge regression of a model's parameters on the normal scores of its features.
+
+    `parameters` has a row for each sample. `left_out` has the estimates of each from the others.
+    """
+
+    def __init__(self, features: Floats, parameters: Floats) -> None:
+        self._sorted, self._parameters = np.sort(features.T), parameters
+        self._scores = self._normal_scores(features)
+        self._centre = parameters.mean(axis=0)
+        self._coefficients = np.zeros_like(parameters)
+        self.left_out = parameters.copy()
+        if not parameters.size:
+            return
+        values, vectors = np.linalg.eigh(self._kernel(self._scores))
+        shrinkage = 1 / (values[:, None] + _PENALTIES)
+        diagonals = vectors**2 @ shrinkage
+        for column, target in enumerate((parameters - self._centre).T):
+            coefficients = vectors @ (shrinkage * (target @ vectors)[:, None])
+            errors = coefficients / diagonals  # the closed form of leaving each sample out
+            best = (errors**2).sum(axis=0).argmin()
+            self._coefficients[:, column] = coefficients[:, best]
+            self.left_out[:, column] -= errors[:, best]
+
+    def estimate(self, features: Floats) -> Floats:
+        """The parameters of one graph."""
+        kernel = self._kernel(self._normal_scores(features[None]))
+        return np.asarray(self._centre + kernel[0] @ self._coefficients)
+
+    def posterior(self, estimate: Floats) -> list[Floats]:
+        """For each parameter, its values in the fifth of the samples whose estimates are nearest.
+
+        They are moved along their trend to this estimate (Beaumont, Zhang and Balding 2002).
+        """
+        draws = []
+        for own, others, values in zip(estimate, self.left_out.T, self._parameters.T, strict=True):
+            nearest = np.argsort(np.abs(others - own), kind="stable")[: max(20, len(others) // 5)]
+            offsets = others[nearest] - others[nearest].mean()
+            trend = np.clip(offsets @ values[nearest] / (offsets @ offsets or 1), 0, 2)
+            draws.append(values[nearest] + trend * (own - others[nearest]))
+        return draws
+
+    def _normal_scores(self, features: Floats) -> Floats:
+        doubled_ranks = [
+            known.searchsorted(column) + known.searchsorted(column, side="right") + 1
+            for known, column in zip(self._sorted, features.T, strict=True)
+        ]
+        shares = np.transpose(doubled_ranks) / (2 * self._sorted.shape[1] + 2)
+        return np.asarray(scipy.special.ndtri(shares))
+
+    def _kernel(self, scores: Floats) -> Floats:
+        """A constant, a linear and a Gaussian term."""
+        products = scores @ self._scores.T / scores.shape[1]
+        squares = (scores**2).mean(axis=1)[:, None] + (self._scores**2).mean(axis=1) - 2 * products
+        return np.asarray(1 + products + np.exp(-squares / 2))
+
+
+class Misfit(NamedTuple):
+    """For each group of features and then for all together, how far a graph is from a model."""
+
+    distances: Floats
+    """From the model's samples, as a multiple of theirs from each other."""
+    p_values: Floats
+    """Adjusted for there being several groups."""
+    samples: Floats
+    """The features of samples of the fitted model."""
+
+
+class FitTest:
+    """Whether a graph is further from a fitted model's samples than those are from each other.
+
+    `places` has each sample's log density and then its estimated parameters. The fitted model's
+    samples are those nearest in place, moved along their trend to the graph's own. Each sample is
+    measured against its neighbours in just that way, which gives the test its level.
+    """
+
+    def __init__(self, features: Floats, places: Floats, groups: Sequence[slice]) -> None:
+        self._scales = np.append(_DENSITY_SCALE, places[:, 1:].std(axis=0) + 1e-9)
+        self._features, self._places = features, places / self._scales
+        self._groups = [*groups, slice(None)]
+        self._count = int(np.clip(len(features) // 4, 15, 50))
+
+        apart = self._squared_distances(self._places)
+        np.fill_diagonal(apart, np.inf)
+        residuals, _ = self._residuals(features, self._places, apart)
+        folds = np.arange(len(features)) % _FOLDS
+        self._scores = np.empty((len(features), len(self._groups)))
+        for fold in range(_FOLDS):  # a graph under test counts as one of the last fold
+            self._whitening = self._whitening_from(residuals[folds != fold])
+            self._scores[folds == fold] = self._score(residuals[folds == fold])
+
+    def misfit(self, features: Floats, place: Floats) -> Misfit:
+        """Test one graph."""
+        places = place[None] / self._scales
+        residuals, samples = self._residuals(
+            features[None], places, self._squared_distances(places)
+        )
+        scores = np.vstack([self._score(residuals), self._scores])
+        _, adjusted = p_values(scores, np.full(len(self._groups), rounding(scores)))
+        distances = np.exp((scores[0] - self._scores.mean(axis=0)) / 2)
+        return Misfit(distances, adjusted, samples[0])
+
+    def _squared_distances(self, places: Floats) -> Floats:
+        return np.asarray(
+            sum((a[:, None] - b) ** 2 for a, b in zip(places.T, self._places.T, strict=True))
+        )
+
+    def _residuals(self, features: Floats, places: Floats, apart: Floats) -> tuple[Floats, Floats]:
+        """Each graph's features in the standard deviations of its fitted samples, and those."""
+        nearest: Ints = np.argsort(apart, kind="stable")[:, : self._count]
+        near_places, near_features = self._places[nearest], self._features[nearest]
+        within_reach = np.clip(places, near_places.min(axis=1), near_places.max(axis=1))
+        centred = near_places - near_places.mean(axis=1, keepdims=True)
+        ridge = 1e-3 * np.eye(places.shape[1])
+        trends = np.linalg.solve(centred.mT @ centred + ridge, centred.mT) @ near_features
+        samples = near_features + (within_reach[:, None] - near_places) @ trends
+        spreads = np.sqrt(samples.var(axis=1) + _SMALLEST_SPREAD**2)
+        return (features - samples.mean(axis=1)) / spreads, samples
+
+    def _whitening_from(self, residuals: Floats) -> list[Floats]:
+        """For each group, the map that decorrelates its features and turns them least."""
+        tamed = residuals.clip(-4, 4)
+        covariance = tamed.T @ tamed / len(tamed)
+        systems = (np.linalg.eigh(covariance[group, group]) for group in self._groups)
+        return [
+            vectors / np.sqrt(values + _SMALLEST_VARIANCE) @ vectors.T
+            for values, vectors in systems
+        ]
+
+    def _score(self, residuals: Floats) -> Floats:
+        """In one feature, the mean squared distance from the samples is 1 + z² variances.
+
+        A mean of logarithms keeps any one feature from deciding alone.
+        """
+        scores = [
+            np.log1p((residuals[:, group] @ whitening) ** 2).mean(axis=1)
+            for group, whitening in zip(self._groups, self._whitening, strict=True)
+        ]
+        return np.transpose(scores)
