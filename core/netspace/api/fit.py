@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from netspace.api.candidates import Candidate, Matched, Matcher, candidates_for
+from netspace.api.fit_result import LEVEL, Fit, best_model
 from netspace.api.inputs import GraphLike, as_graph
 from netspace.api.models import ModelLike
 from netspace.api.simulations import Features, FittedModel, ModelSamples, feature_descriptors
@@ -27,137 +27,15 @@ from netspace.plugins.points import SEED, graph_parameters
 from netspace.stats.inference import Classifier
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
     from netspace.engine.backends import ExecutorLike
     from netspace.engine.runner import StoreLike
-    from netspace.plots.style import Target
 
-LEVEL = 0.05
-"""A model is rejected at this p-value, and is not worth naming below this probability."""
 MIN_NODES, MAX_NODES, MAX_EDGES = 10, 50_000, 500_000
 TOGETHER = "all properties together"
 
 _SAMPLES = Option("samples", int, allowed=Range(50, 2_000))
 _NODES_AND_EDGES_A_MODEL = 12_000_000
 _NEARLY_COMPLETE = 0.9
-
-
-@dataclass(frozen=True, eq=False)
-class Fit:
-    """What `fit` found. Printing it gives the findings.
-
-    Attributes
-    ----------
-    models : DataFrame
-        A row for each `model`, the most probable first. `probability` supposes that one of them
-        made the network, and `fit_p_value` tests that. A rejected model `misses` some properties.
-    parameters : DataFrame
-        For each `model` and `parameter`, the `estimate`, its 90% interval from `low` to `high`,
-        and the `range` that was tried. Those of a rejected model are only its closest.
-    properties : DataFrame
-        For each `model` and `property`, the network's `distance` from the fitted model's samples
-        as a multiple of theirs from each other, and a `p_value` that allows for the others.
-    draws : DataFrame
-        Draws from the distribution of each `model`'s `parameter`, as `value`.
-    bands : DataFrame
-        Each `property` of the `network`, and the `low` and `high` between which 90% of the samples
-        of the `closest` model lie. A distribution has a row for each `percentile`.
-    nodes, edges : int
-        The network's size, without direction.
-    notes : list of str
-        What was left out, such as weights.
-    """
-
-    models: pd.DataFrame = field(repr=False)
-    parameters: pd.DataFrame = field(repr=False)
-    properties: pd.DataFrame = field(repr=False)
-    draws: pd.DataFrame = field(repr=False)
-    bands: pd.DataFrame = field(repr=False)
-    nodes: int
-    edges: int
-    notes: list[str]
-
-    @property
-    def best(self) -> str | None:
-        """The most probable model that is not rejected, or None if there is none of 5% or more."""
-        return _best(self.models)
-
-    @property
-    def closest(self) -> str:
-        """`best`, or if there is none the most probable model."""
-        return self.best or str(self.models["model"].iloc[0])
-
-    def plot(self, path: Target = None) -> Figure:
-        """Draw the probabilities, and the closest model's parameters and properties.
-
-        Parameters
-        ----------
-        path : str or path, optional
-            A .png, .svg or .pdf file to save the figure to.
-
-        Returns
-        -------
-        matplotlib.figure.Figure
-        """
-        from netspace.plots.fit import plot_fit
-
-        return plot_fit(self, LEVEL, path)
-
-    def __repr__(self) -> str:
-        return f"<Fit to {self.nodes:,} nodes and {self.edges:,} edges>\n{self}"
-
-    def __str__(self) -> str:
-        table = self.models.set_index("model")
-        name, row = self.closest, table.loc[self.closest]
-        unrejected = list(table.index[table["fit_p_value"] > LEVEL])
-        p_value = f"p = {row['fit_p_value']:.2g}"
-        if self.best:
-            chance = f"probability {_percent(row['probability'])}, " if len(table) > 1 else ""
-            lines = [f"{name} could have made this network ({chance}{p_value})."]
-            lines += self._estimates(name)
-        elif unrejected:
-            lines = [f"The most probable model, {name}, is rejected ({p_value})."]
-        elif len(table) == 1:
-            lines = [f"{name} does not fit this network ({p_value})."]
-        else:
-            lines = [f"None of these models fits this network. The closest is {name} ({p_value})."]
-        if not self.best:
-            lines.append(f"It misses: {row['misses']}.")
-        if row["note"]:
-            lines.append(f"About {name}: {row['note']}.")
-        chances = {other: _percent(table["probability"][other]) for other in table.index}
-        if others := [f"{other} ({chances[other]})" for other in unrejected if other != name]:
-            lines.append(f"Not rejected{' either' if self.best else ''}: {', '.join(others)}.")
-        if name != (first := table.index[0]):
-            misses = table["misses"][first]
-            lines.append(f"{first} is more probable ({chances[first]}), but misses: {misses}.")
-        unfitted = table["note"][table["status"] != "ok"]
-        lines += [f"{other} could not be fitted: {why}." for other, why in unfitted.items()]
-        return "\n".join([*lines, *self.notes])
-
-    def _estimates(self, model: str) -> list[str]:
-        texts = []
-        for row in self.parameters[self.parameters["model"] == model].to_dict("records"):
-            estimate, low, high = (_number(row[name]) for name in ("estimate", "low", "high"))
-            interval = f" ({low} to {high})" if row["low"] < row["high"] else ""
-            texts.append(f"{row['parameter']} = {estimate}{interval}")
-        return [f"Its parameters, with 90% intervals: {', '.join(texts)}."] if texts else []
-
-
-def _number(value: float) -> str:
-    return f"{value:.3g}" if abs(value) < 100 else f"{value:,.0f}"
-
-
-def _percent(probability: Any) -> str:
-    if probability > 0.99:
-        return "over 99%"
-    return "under 1%" if probability < 0.01 else f"{probability:.0%}"
-
-
-def _best(models: pd.DataFrame) -> str | None:
-    fitting = models["model"][(models["fit_p_value"] > LEVEL) & (models["probability"] >= LEVEL)]
-    return str(fitting.iloc[0]) if len(fitting) else None
 
 
 @shared_parameters
@@ -299,31 +177,34 @@ class Fitter:
             name: self._models[name].fit(features)
             for name in sorted(chances, key=lambda name: -chances[name])
         }
-        rows = [self._model_row(name, chances[name], each) for name, each in fitted.items()]
+        degree = 2 * network.edges / network.nodes
+        rows = [self._model_row(name, chances[name], each, degree) for name, each in fitted.items()]
         for name, error in sorted(self._unfitted.items()):
             rows.append([name, np.nan, np.nan, "", error.status, str(error)])
         models = pd.DataFrame(
             rows, columns=["model", "probability", "fit_p_value", "misses", "status", "note"]
         )
-        closest = fitted[_best(models) or next(iter(fitted))]
+        closest = fitted[best_model(models) or next(iter(fitted))]
         return Fit(
             models=models,
             parameters=self._parameters(fitted),
             properties=_properties(fitted),
             draws=self._draws(fitted),
-            bands=self._bands(features, closest.misfit.samples),
+            bands=self._bands(features, closest.misfit.band),
             nodes=network.nodes,
             edges=network.edges,
             notes=[*notes, *self._features.notes],
         )
 
-    def _model_row(self, name: str, probability: float, fitted: FittedModel) -> list[Any]:
+    def _model_row(
+        self, name: str, probability: float, fitted: FittedModel, degree: float
+    ) -> list[Any]:
         distances, p_values, _ = fitted.misfit
         worst_first = np.argsort(-distances[:-1], kind="stable")
         misses = [fitted.tested[place] for place in worst_first if p_values[place] <= LEVEL]
         if not misses and p_values[-1] <= LEVEL:
             misses = ["the way in which its properties go together"]
-        notes = _caveats(self._models[name], fitted)
+        notes = _caveats(self._models[name], fitted, degree)
         return [name, probability, p_values.min(), ", ".join(misses), "ok", "; ".join(notes)]
 
     def _parameters(self, fitted: Mapping[str, FittedModel]) -> pd.DataFrame:
@@ -353,8 +234,8 @@ class Fitter:
         ]
         return pd.DataFrame(rows, columns=["model", "parameter", "value"])
 
-    def _bands(self, network: Floats, samples: Floats) -> pd.DataFrame:
-        low, high = Features.in_own_units(np.quantile(samples, [0.05, 0.95], axis=0))
+    def _bands(self, network: Floats, band: Floats) -> pd.DataFrame:
+        low, high = Features.in_own_units(band)
         names, percentiles = [], []
         for name, columns, is_profile in self._features.properties:
             count = columns.stop - columns.start
@@ -377,14 +258,15 @@ def _properties(fitted: Mapping[str, FittedModel]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["model", "property", "distance", "p_value"])
 
 
-def _caveats(model: ModelSamples, fitted: FittedModel) -> list[str]:
+def _caveats(model: ModelSamples, fitted: FittedModel, degree: float) -> list[str]:
     """What a reader must know before trusting a model's row."""
     matched, notes = model.matched, []
     ensemble = matched.point.ensemble
     if matched.own_degree is not None:
-        change = "gain" if matched.own_degree < matched.degree else "lose"
+        change = "gain" if matched.own_degree < degree else "lose"
         notes.append(
-            f"its nearest mean degree is {matched.own_degree:.3g}, so its samples {change} random edges"
+            f"its nearest mean degree is {matched.own_degree:.3g}, "
+            f"so its samples {change} random edges"
         )
     for name, prior in matched.point.priors.items():
         middle = float(np.median(fitted.posterior[name]))

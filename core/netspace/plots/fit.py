@@ -98,7 +98,7 @@ def _draw_parameters(
         _draw_distribution(
             axes, values if len(values) else np.array([row["estimate"]]), row, colour
         )
-        axes.set_xlabel(plain(f"{row['parameter']} = {row['estimate']:.4g}"))
+        axes.set_xlabel(plain(f"{row['parameter']} = {row['estimate']:.3g}"))
         axes.set_yticks([])
         axes.spines["left"].set_visible(False)
 
@@ -118,7 +118,7 @@ def _draw_distribution(axes: Axes, values: Any, row: dict[Any, Any], colour: str
             axes.set_xscale("log")
     else:
         axes.hist(values, _BINS if ends else _BINS // 3, (low, high), color=colour)
-    if not len(distinct) == 1:
+    if len(distinct) > 1:
         where = axes.get_xaxis_transform()
         axes.plot([row["low"], row["high"]], [0.96, 0.96], color="black", transform=where)
         axes.plot(row["estimate"], 0.96, "o", color="black", markersize=3, transform=where)
@@ -153,7 +153,7 @@ def _draw_band(axes: Axes, band: pd.DataFrame) -> None:
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     axes.plot(places, band["network"], color="black", marker=".", markersize=3, linewidth=1)
     values = band[["network", "low", "high"]].to_numpy()
-    if values.max() > 20 * max(values.min(), 1):  # or a hub would flatten all the rest
+    if values.max() > 50 * max(values.min(), 1):  # or a hub would flatten all the rest
         axes.set_yscale("symlog", linthresh=1, linscale=0.4)
         axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
         axes.set_ylim(bottom=None if values.min() < -1 else max(0.8 * values.min(), 0))

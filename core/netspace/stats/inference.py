@@ -13,7 +13,7 @@ import scipy
 from netspace.common.arrays import Floats, Ints
 from netspace.stats.significance import p_values, rounding
 
-_TREES = 150
+_TREES = 120
 _PENALTIES = np.logspace(-4, 1, 11)
 _FOLDS = 5
 _SMALLEST_SPREAD = 1e-3
@@ -118,8 +118,8 @@ class Misfit(NamedTuple):
     """From the model's samples, as a multiple of theirs from each other."""
     p_values: Floats
     """Adjusted for there being several groups."""
-    samples: Floats
-    """The features of samples of the fitted model."""
+    band: Floats
+    """Two rows of features, between which 90% of the fitted model's samples lie."""
 
 
 class FitTest:
@@ -154,7 +154,10 @@ class FitTest:
         scores = np.vstack([self._score(residuals), self._scores])
         _, adjusted = p_values(scores, np.full(len(self._groups), rounding(scores)))
         distances = np.exp((scores[0] - self._scores.mean(axis=0)) / 2)
-        return Misfit(distances, adjusted, samples[0])
+        band = np.quantile(samples[0], [0.05, 0.95], axis=0)
+        # A trend must not carry a share past 1, or a count below 0.
+        band = band.clip(self._features.min(axis=0), self._features.max(axis=0))
+        return Misfit(distances, adjusted, band)
 
     def _squared_distances(self, places: Floats) -> Floats:
         return np.asarray(
