@@ -30,6 +30,8 @@ _NEAR_ENOUGH = 1.015
 """A model that misses a network's edges by less than this factor is taken as it is."""
 _COARSE_UP_TO = 30
 """A whole number that sets the density cannot match it closely unless it is larger than this."""
+_REACH = 1.6
+"""No model is matched to a density that is this many times too high or too low for it."""
 _TRIALS, _SCAN_STEPS, _SCAN_TRIALS = 48, 64, 3
 _DRAWS_A_SAMPLE = 1000
 _REFUSALS_IN_A_ROW = 100
@@ -148,7 +150,8 @@ class Matcher:
         if name is None:
             return self._first_valid(point, self._samples)
         values, edges = self._scan(point, name)
-        self._require(len(values) and edges[0] < 1.6 * self._edges < 2.6 * edges[-1])
+        if not len(values) or not edges[0] / _REACH < self._edges < edges[-1] * _REACH:
+            raise self._out_of_reach()
         prior, nearest = point.priors[name], np.abs(np.log(edges / self._graph.m)).argmin()
         if prior.choices or (prior.whole and values[nearest] <= _COARSE_UP_TO):
             return replace(self._match_coarsely(_fixed(point, name, values[nearest])), density=name)
@@ -159,7 +162,7 @@ class Matcher:
         prior = point.priors[name]
         grid = prior.values(np.linspace(0, 1, _SCAN_STEPS))
         if prior.whole and not prior.choices:
-            grid = np.append(grid, np.arange(prior.low, min(prior.high, _COARSE_UP_TO) + 1))
+            grid = np.append(grid, np.arange(prior.low, min(prior.high, 2 * _COARSE_UP_TO) + 1))
         found = []
         for value in distinct(grid).tolist():
             fixed = _fixed(point, name, value)
@@ -231,7 +234,13 @@ class Matcher:
             positions = point.positions(self._seed, 0, len(among))
         valid = islice(_valid(point, among[among > 0], positions), count)
         numbers = np.array([number for number, _ in valid], dtype=np.int64)
-        self._require(2 * len(numbers) >= count)
+        if 2 * len(numbers) < count:
+            try:
+                for number in among[: count + 1]:
+                    point.at(positions[number])
+            except InputError as refusal:
+                raise Undefined(f"it refuses most of its ranges, as at {refusal}") from None
+            raise self._out_of_reach()
         return Matched(point, numbers, positions[numbers], self._degree)
 
     def _measure(self, point: RangedPoint, numbers: list[int]) -> tuple[Ints, Floats]:
@@ -241,22 +250,17 @@ class Matcher:
         failures = [each for each in found.values() if isinstance(each, Missing)]
         if 2 * len(failures) > len(found):
             raise Failed(failures[0].note) from failures[0].cause
-        # In the order asked for: workers finish in any order.
         drawn = [
-            (number, each.edges)
-            for number in numbers
-            if not isinstance(each := found[number], Missing)
+            (number, each.edges) for number, each in found.items() if not isinstance(each, Missing)
         ]
         kept, edges = np.transpose(drawn)
         return kept, edges.astype(float)
 
-    def _require(self, matched: object) -> None:
-        if not matched:
-            graph = self._graph
-            raise Undefined(
-                f"its ranges give no graphs of {graph.n:,} nodes "
-                f"and mean degree {2 * graph.m / graph.n:.3g}"
-            )
+    def _out_of_reach(self) -> Undefined:
+        nodes, degree = self._graph.n, 2 * self._graph.m / self._graph.n
+        return Undefined(
+            f"its ranges give no graphs of {nodes:,} nodes and mean degree {degree:.3g}"
+        )
 
 
 def _fixed(point: RangedPoint, name: str, value: float) -> RangedPoint:
@@ -270,7 +274,10 @@ def _valid(point: RangedPoint, numbers: Ints, positions: Floats) -> Iterator[tup
     for number in map(int, numbers):
         if refusals == _REFUSALS_IN_A_ROW:
             return
-        found = point.at(positions[number])
-        refusals = 0 if found else refusals + 1
-        if found:
+        try:
+            found = point.at(positions[number])
+        except InputError:
+            refusals += 1
+        else:
+            refusals = 0
             yield number, found

@@ -36,6 +36,8 @@ TOGETHER = "all properties together"
 _SAMPLES = Option("samples", int, allowed=Range(50, 2_000))
 _NODES_AND_EDGES_A_MODEL = 12_000_000
 _NEARLY_COMPLETE = 0.9
+_EDGE = 0.02
+"""An interval that comes within this share of a range's end may have been cut short by it."""
 
 
 @shared_parameters
@@ -269,12 +271,13 @@ def _caveats(model: ModelSamples, fitted: FittedModel, degree: float) -> list[st
             f"so its samples {change} random edges"
         )
     for name, prior in matched.point.priors.items():
-        middle = float(np.median(fitted.posterior[name]))
-        end, beyond = (prior.low, -1e-9) if middle < 0.5 else (prior.high, 1e-9)
+        low, high = np.quantile(fitted.posterior[name], [0.05, 0.95])
         allowed = ensemble.options[name].allowed
-        could_go_on = not isinstance(allowed, Range) or end + beyond in allowed
-        if could_go_on and not prior.whole and min(middle, 1 - middle) < 0.02:
-            notes.append(f"{name} is at the end of its range, {prior}")
+        limits = allowed if isinstance(allowed, Range) else Range()
+        cut_below = low < _EDGE and prior.low > limits.low
+        cut_above = high > 1 - _EDGE and prior.high < limits.high
+        if (cut_below or cut_above) and not prior.whole and not prior.choices:
+            notes.append(f"{name} may lie outside its range, {prior}")
     if graph_parameters(ensemble):
         notes.append("it is made from a graph, which favours it if that is the network")
     if model.lost:

@@ -99,6 +99,8 @@ class Fit:
             lines = [f"None of these models fits this network. The closest is {name} ({p_value})."]
         if not self.best:
             lines.append(f"It misses: {row['misses']}.")
+        if not unrejected and len(table) > 1:
+            lines.append("The probabilities only rank models that are all rejected.")
         if row["note"]:
             lines.append(f"About {name}: {row['note']}.")
         chances = {other: _percent(table["probability"][other]) for other in table.index}

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from netspace.common.arrays import Array, Floats
-from netspace.common.errors import InputError, require
+from netspace.common.errors import require
 from netspace.common.keys import key_of
 from netspace.common.notation import spell, spread
 from netspace.graph.graph import Graph
@@ -121,8 +121,8 @@ class RangedPoint(Point):
             positions[0] = 0.5
         return positions
 
-    def at(self, positions: Floats) -> Point | None:
-        """The point at these positions, or None if its parameters do not go together."""
+    def at(self, positions: Floats) -> Point:
+        """The point at these positions. It is refused if its parameters do not go together."""
         parameters = dict(self.parameters)
         for (name, prior), position in zip(self.priors.items(), positions, strict=True):
             value = float(prior.values(position))
@@ -130,16 +130,11 @@ class RangedPoint(Point):
                 int(value) if prior.whole else value
             )
         point = Point(self.ensemble, parameters, self.identity, self.third_party)
-        try:
-            point.check()
-        except InputError:
-            return None
+        point.check()
         return point
 
     def sample(self, seed: int, index: int) -> Graph:
         point = self.at(self.positions(seed, index, index + 1)[0])
-        if point is None:
-            raise InputError("the parameters do not go together")
         graph = point.sample(seed, UNSEEN + index).as_unweighted().as_undirected()
         if self.mean_degrees is None:
             return graph
