@@ -11,6 +11,7 @@ import argparse
 import logging
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -119,8 +120,7 @@ class SharedFitters:
         return self._by_edges[graph.m].fit(network)
 
 
-def _trials(trials: int, seed: int, runner: ns.Runner) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A row for each test network, and one for each of its parameters."""
+def _study(trials: int, seed: int, runner: ns.Runner) -> None:
     networks, intervals = [], []
     for degree in DEGREES:
         fitters = SharedFitters(runner, seed)
@@ -131,9 +131,28 @@ def _trials(trials: int, seed: int, runner: ns.Runner) -> tuple[pd.DataFrame, pd
                 found = fitters.fit(graph)
                 networks.append(_verdict(found, family, truth))
                 intervals += _intervals(found, family, truth)
-        whole = ns.fit(graph, seed=seed)
-        assert whole.models.equals(found.models), "sharing must change nothing"
-    return pd.DataFrame(networks), pd.DataFrame(intervals)
+    assert ns.fit(graph, seed=seed).models.equals(found.models), "sharing must change nothing"
+    _report(pd.DataFrame(networks), pd.DataFrame(intervals))
+    _report_coinciding(fitters, DEGREES[-1], trials // 2, seed)
+
+
+def _report_coinciding(fitters: SharedFitters, degree: int, trials: int, seed: int) -> None:
+    """Networks that two families could have made."""
+    cases = {
+        "`barabasi_albert_graph`": partial(nx.barabasi_albert_graph, NODES, degree // 2),
+        "`watts_strogatz_graph`, p = 1": partial(nx.watts_strogatz_graph, NODES, degree, 1),
+        "`gnm_random_graph`": partial(nx.gnm_random_graph, NODES, NODES * degree // 2),
+    }
+    rows = []
+    for name, generator in cases.items():
+        graphs = (ns.as_graph(generator(seed=seed + trial)) for trial in range(trials))
+        tables = pd.concat(fitters.fit(graph).models for graph in graphs)
+        means = tables.assign(rejected=tables["fit_p_value"] <= LEVEL).groupby("model")
+        for model, row in (
+            means[["probability", "rejected"]].mean().nlargest(2, "probability").iterrows()
+        ):
+            rows.append([name, f"`{model}`", *row])
+    _print("Generator | Model | Mean probability | Rejected", rows)
 
 
 def _verdict(found: ns.Fit, family: str, truth: Truth) -> dict[str, Any]:
@@ -212,7 +231,7 @@ def main(
     """Print the tables of docs/fit.md, from this many networks of each family."""
     logging.getLogger("netspace").setLevel(logging.ERROR)
     with TemporaryDirectory() as folder, ns.Runner(db or f"{folder}/fit.db", jobs) as runner:
-        _report(*_trials(trials, seed, runner))
+        _study(trials, seed, runner)
     if (power_grid := DATA / "networks" / "power.gml").exists():
         print(f"\nThe power grid: {ns.fit(power_grid, seed=seed, db=db, jobs=jobs)}")
 

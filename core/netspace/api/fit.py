@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from netspace.api.candidates import Candidate, Matched, Matcher, candidates_for
-from netspace.api.fit_result import LEVEL, Fit, best_model
+from netspace.api.fit_result import LEVEL, TOGETHER, Fit, closest_model
 from netspace.api.inputs import GraphLike, as_graph
 from netspace.api.models import ModelLike
 from netspace.api.simulations import Features, FittedModel, ModelSamples, feature_descriptors
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from netspace.engine.runner import StoreLike
 
 MIN_NODES, MAX_NODES, MAX_EDGES = 10, 50_000, 500_000
-TOGETHER = "all properties together"
 
 _SAMPLES = Option("samples", int, allowed=Range(50, 2_000))
 _NODES_AND_EDGES_A_MODEL = 12_000_000
@@ -186,11 +185,12 @@ class Fitter:
         models = pd.DataFrame(
             rows, columns=["model", "probability", "fit_p_value", "misses", "status", "note"]
         )
-        closest = fitted[best_model(models) or next(iter(fitted))]
+        properties = _properties(fitted)
+        closest = fitted[closest_model(models, properties)]
         return Fit(
             models=models,
             parameters=self._parameters(fitted),
-            properties=_properties(fitted),
+            properties=properties,
             draws=self._draws(fitted),
             bands=self._bands(features, closest.misfit.band),
             nodes=network.nodes,

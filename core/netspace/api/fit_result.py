@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 LEVEL = 0.05
 """A model is rejected at this p-value, and is not worth naming below this probability."""
+TOGETHER = "all properties together"
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +55,12 @@ class Fit:
     @property
     def best(self) -> str | None:
         """The most probable model that is not rejected, or None if there is none of 5% or more."""
-        return best_model(self.models)
+        return _best(self.models)
 
     @property
     def closest(self) -> str:
-        """`best`, or if there is none the most probable model."""
-        return self.best or str(self.models["model"].iloc[0])
+        """`best`, or else the most probable model, or the least distant if all are rejected."""
+        return closest_model(self.models, self.properties)
 
     def plot(self, path: Target = None) -> Figure:
         """Draw the probabilities, and the closest model's parameters and properties.
@@ -100,13 +101,13 @@ class Fit:
         if not self.best:
             lines.append(f"It misses: {row['misses']}.")
         if not unrejected and len(table) > 1:
-            lines.append("The probabilities only rank models that are all rejected.")
+            lines.append("The probabilities suppose that one model fits, so here they mean little.")
         if row["note"]:
             lines.append(f"About {name}: {row['note']}.")
         chances = {other: _percent(table["probability"][other]) for other in table.index}
         if others := [f"{other} ({chances[other]})" for other in unrejected if other != name]:
             lines.append(f"Not rejected{' either' if self.best else ''}: {', '.join(others)}.")
-        if name != (first := table.index[0]):
+        if self.best and name != (first := table.index[0]):
             misses = table["misses"][first]
             lines.append(f"{first} is more probable ({chances[first]}), but misses: {misses}.")
         unfitted = table["note"][table["status"] != "ok"]
@@ -136,7 +137,14 @@ def _percent(probability: Any) -> str:
     return "under 1%" if probability < 0.01 else f"{probability:.0%}"
 
 
-def best_model(models: pd.DataFrame) -> str | None:
-    """See `Fit.best`."""
+def closest_model(models: pd.DataFrame, properties: pd.DataFrame) -> str:
+    """See `Fit.closest`. A forest's votes are arbitrary far from all its samples."""
+    if (models["fit_p_value"] > LEVEL).any():
+        return _best(models) or str(models["model"].iloc[0])
+    overall = properties[properties["property"] == TOGETHER]
+    return str(overall["model"].iloc[overall["distance"].argmin()])
+
+
+def _best(models: pd.DataFrame) -> str | None:
     fitting = models["model"][(models["fit_p_value"] > LEVEL) & (models["probability"] >= LEVEL)]
     return str(fitting.iloc[0]) if len(fitting) else None

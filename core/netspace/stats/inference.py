@@ -18,9 +18,12 @@ _PENALTIES = np.logspace(-4, 1, 11)
 _FOLDS = 5
 _SMALLEST_SPREAD = 1e-3
 """Of a feature that a model holds nearly constant, so that a trifle does not reject it."""
-_SMALLEST_VARIANCE = 0.05
+_SMALLEST_VARIANCE = 0.1
 """Added in every direction before standardised features are decorrelated."""
+_LINEAR_UP_TO = 3
+"""Standard deviations, past which a residual grows as a logarithm. So no feature decides alone."""
 _DENSITY_SCALE = 0.25
+"""A change in log density that counts as much as a standard deviation of a parameter."""
 
 
 class Classifier:
@@ -174,12 +177,12 @@ class FitTest:
         trends = np.linalg.solve(centred.mT @ centred + ridge, centred.mT) @ near_features
         samples = near_features + (within_reach[:, None] - near_places) @ trends
         spreads = np.sqrt(samples.var(axis=1) + _SMALLEST_SPREAD**2)
-        return (features - samples.mean(axis=1)) / spreads, samples
+        residuals = (features - samples.mean(axis=1)) / spreads
+        return _LINEAR_UP_TO * np.arcsinh(residuals / _LINEAR_UP_TO), samples
 
     def _whitening_from(self, residuals: Floats) -> list[Floats]:
         """For each group, the map that decorrelates its features and turns them least."""
-        tamed = residuals.clip(-4, 4)
-        covariance = tamed.T @ tamed / len(tamed)
+        covariance = residuals.T @ residuals / len(residuals)
         systems = (np.linalg.eigh(covariance[group, group]) for group in self._groups)
         return [
             vectors / np.sqrt(values + _SMALLEST_VARIANCE) @ vectors.T
@@ -187,10 +190,7 @@ class FitTest:
         ]
 
     def _score(self, residuals: Floats) -> Floats:
-        """In one feature, the mean squared distance from the samples is 1 + z² variances.
-
-        A mean of logarithms keeps any one feature from deciding alone.
-        """
+        """The mean over features of the log of 1 + z², the mean squared distance from samples."""
         scores = [
             np.log1p((residuals[:, group] @ whitening) ** 2).mean(axis=1)
             for group, whitening in zip(self._groups, self._whitening, strict=True)
