@@ -92,6 +92,8 @@ def _is_distinct(family: str, truth: Truth) -> bool:
         return bool(truth["k"] * signal**2 > 1)
     if family == "holme-kim":  # without triads it is pa
         return bool(truth["triads"] > 0.1)
+    if family == "pa":  # linear, it is holme-kim without triads
+        return bool(abs(truth["alpha"] - 1) > 0.2)
     if family == "hyperbolic":  # hot, it nears scm
         return bool(truth["temperature"] < 0.8)
     return True
@@ -129,8 +131,8 @@ def _study(trials: int, seed: int, runner: ns.Runner) -> None:
             for _ in range(trials // len(DEGREES)):
                 graph, truth = _network(family, degree, rng)
                 found = fitters.fit(graph)
-                networks.append(_verdict(found, family, truth))
-                intervals += _intervals(found, family, truth)
+                networks.append(_verdict(found, family, truth) | {"degree": degree})
+                intervals += [row | {"degree": degree} for row in _intervals(found, family, truth)]
     assert ns.fit(graph, seed=seed).models.equals(found.models), "sharing must change nothing"
     _report(pd.DataFrame(networks), pd.DataFrame(intervals))
     _report_coinciding(fitters, DEGREES[-1], trials // 2, seed)
@@ -174,13 +176,15 @@ def _intervals(found: ns.Fit, family: str, truth: Truth) -> Iterator[dict[str, A
         value, width = truth[row.parameter], np.nan
         if row.range == "matched" and isinstance(value, int):
             continue
-        if row.range != "matched":
-            scale, low, high = row.range.split(":")
+        # Of those that set the density, only this one has a range that means anything.
+        tried = "lin:0:1" if row.parameter == "keep" else row.range
+        if tried != "matched":
+            scale, low, high = tried.split(":")
             scaled = np.log if scale == "log" else np.asarray
             width = np.ptp(scaled([row.low, row.high])) / np.ptp(scaled([float(low), float(high)]))
         covered = row.low <= value <= row.high
         name = f"`{family}` {row.parameter}"
-        yield {"name": name, "whole": isinstance(value, int), "covered": covered, "width": width}
+        yield {"name": name, "covered": covered, "width": width}
 
 
 def _print(header: str, rows: list[list[Any]]) -> None:
@@ -188,6 +192,11 @@ def _print(header: str, rows: list[list[Any]]) -> None:
     for row in rows:
         cells = (f"{cell:.1%}" if isinstance(cell, float) else str(cell) for cell in row)
         print("|", " | ".join(cells).replace("nan%", ""), "|", flush=True)
+
+
+def _totals(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
+    by_degree = [(f"All of mean degree {degree}", rows) for degree, rows in table.groupby("degree")]
+    return [*by_degree, ("All", table)]
 
 
 def _report(networks: pd.DataFrame, intervals: pd.DataFrame) -> None:
@@ -204,7 +213,7 @@ def _report(networks: pd.DataFrame, intervals: pd.DataFrame) -> None:
                 # gnk is a special case of planted, which rightly fits it.
                 rows["none"][rows["distinct"] & (rows["family"] != "gnk")].mean(),
             ]
-            for name, rows in [*families, ("All", networks)]
+            for name, rows in [*families, *_totals(networks)]
         ],
     )
     bins = networks.groupby(pd.cut(networks["stated"], [0, 0.7, 0.9, 0.99, 1]), observed=True)
@@ -215,18 +224,17 @@ def _report(networks: pd.DataFrame, intervals: pd.DataFrame) -> None:
             for ends, rows in bins
         ],
     )
-    totals = [("All but whole numbers", intervals[~intervals["whole"]]), ("All", intervals)]
     _print(
         "Parameter | Covered | Width over range",
         [
             [name, rows["covered"].mean(), rows["width"].mean()]
-            for name, rows in [*intervals.groupby("name"), *totals]
+            for name, rows in [*intervals.groupby("name"), *_totals(intervals)]
         ],
     )
 
 
 def main(
-    trials: int = 100, db: str | None = None, seed: int = 2718, jobs: int | None = None
+    trials: int = 100, db: str | None = None, seed: int = 31415, jobs: int | None = None
 ) -> None:
     """Print the tables of docs/fit.md, from this many networks of each family."""
     logging.getLogger("netspace").setLevel(logging.ERROR)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import scipy
 
-from netspace.stats.inference import Classifier, Estimator, FitTest
+from netspace.stats.inference import Classifier, Estimator, FitTest, interval
 
 GROUPS = [slice(0, 4), slice(4, 8)]
 
@@ -28,8 +28,8 @@ def test_intervals_cover_and_are_nearly_as_narrow_as_can_be():
     rng = np.random.default_rng(1)
     estimator = Estimator(*simulate(rng, 400))
     features, truths = simulate(rng, 400)
-    draws = [estimator.posterior(estimator.estimate(each))[0] for each in features]
-    low, high = np.quantile(draws, [0.05, 0.95], axis=1, method="weibull")
+    draws = [estimator.estimate(each)[1][0] for each in features]
+    low, high = np.transpose([interval(each, discrete=False) for each in draws])
     assert ((low <= truths[:, 0]) & (truths[:, 0] <= high)).mean() == pytest.approx(0.9, abs=0.05)
     assert np.mean(high - low) == pytest.approx(2 * 1.645 * 0.1 / np.sqrt(8), rel=0.15)
 
@@ -42,7 +42,7 @@ def test_the_test_holds_its_level_and_names_the_group_that_differs():
 
     def p_values(rows):
         return np.array(
-            [test.misfit(row, np.append(0, estimator.estimate(row)))[1] for row in rows]
+            [test.misfit(row, np.append(0, estimator.estimate(row)[0]))[1] for row in rows]
         )
 
     assert 0.02 < (p_values(simulate(rng, 500)[0]).min(axis=1) <= 0.05).mean() < 0.08

@@ -24,7 +24,7 @@ from netspace.plugins.binding import BoundDistance
 from netspace.plugins.options import Option, Range
 from netspace.plugins.parts import Descriptor
 from netspace.plugins.points import SEED, graph_parameters
-from netspace.stats.inference import Classifier
+from netspace.stats.inference import Classifier, interval
 
 if TYPE_CHECKING:
     from netspace.engine.backends import ExecutorLike
@@ -215,12 +215,11 @@ class Fitter:
             matched = self._models[name].matched
             for parameter, value in matched.point.parameters.items():
                 if parameter in each.posterior:
-                    # By this rule, a further draw falls between the ends 90% of the time.
-                    ends = np.quantile(
-                        each.posterior[parameter], [0.5, 0.05, 0.95], method="weibull"
-                    )
+                    draws = value.values(each.posterior[parameter])
+                    estimate = np.quantile(draws, 0.5, method="lower")
+                    ends = interval(draws, discrete=value.whole or bool(value.choices))
                     tried = "matched" if parameter == matched.density else str(value)
-                    rows.append([name, parameter, *value.values(ends), tried])
+                    rows.append([name, parameter, estimate, *ends, tried])
                 elif parameter == matched.density:
                     rows.append([name, parameter, *[float(value)] * 3, "matched"])
         return pd.DataFrame(

@@ -189,10 +189,9 @@ class ModelSamples:
         return 1 / max(similar, len(self.features) / 10)
 
     def fit(self, features: Floats) -> FittedModel:
-        estimate = self._estimator.estimate(features)
-        draws = (each.clip(0, 1) for each in self._estimator.posterior(estimate))
+        estimate, draws = self._estimator.estimate(features)
         misfit = self._test.misfit(features, np.append(features[0], estimate[self._others]))
-        posterior = dict(zip(self.matched.point.priors, draws, strict=True))
+        posterior = dict(zip(self.matched.point.priors, np.clip(draws, 0, 1), strict=True))
         return FittedModel(posterior, [each.name for each in self._tested], misfit)
 
 

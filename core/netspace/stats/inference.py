@@ -4,6 +4,7 @@ Each graph is a row of features. Whatever is learnt from the samples is calibrat
 it did not see, so that a network from the model is treated as any of them is.
 """
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ from netspace.stats.significance import p_values, rounding
 
 _TREES = 120
 _PENALTIES = np.logspace(-4, 1, 11)
+_SMALLEST_ERROR = 0.3
+"""No estimate is trusted to err by less than this share of the mean error."""
 _FOLDS = 5
 _SMALLEST_SPREAD = 1e-3
 """Of a feature that a model holds nearly constant, so that a trifle does not reject it."""
@@ -57,47 +60,67 @@ class Classifier:
         return np.asarray(self._calibration.predict_proba(np.sqrt(votes))[0])
 
 
+class _Regression(NamedTuple):
+    """Of each column of some targets. `left_out` predicts each sample's from the other samples."""
+
+    centre: Floats
+    coefficients: Floats
+    left_out: Floats
+
+    def predict(self, kernel_row: Floats) -> Floats:
+        return np.asarray(self.centre + kernel_row @ self.coefficients)
+
+
+def _regress(eigenvalues: Floats, eigenvectors: Floats, targets: Floats) -> _Regression:
+    """Ridge regression on a kernel with this eigensystem, under each column's best penalty."""
+    found = _Regression(targets.mean(axis=0), np.zeros_like(targets), targets.copy())
+    shrinkage = 1 / (eigenvalues[:, None] + _PENALTIES)
+    diagonals = eigenvectors**2 @ shrinkage
+    for column, target in enumerate((targets - found.centre).T):
+        coefficients = eigenvectors @ (shrinkage * (target @ eigenvectors)[:, None])
+        errors = coefficients / diagonals  # the closed form of leaving each sample out
+        best = (errors**2).sum(axis=0).argmin()
+        found.coefficients[:, column] = coefficients[:, best]
+        found.left_out[:, column] -= errors[:, best]
+    return found
+
+
 class Estimator:
     """Kernel ridge regression of a model's parameters on the normal scores of its features.
 
     `parameters` has a row for each sample. `left_out` has the estimates of each from the others.
+    A second regression tells how far an estimate is likely to err.
     """
 
     def __init__(self, features: Floats, parameters: Floats) -> None:
         self._sorted, self._parameters = np.sort(features.T), parameters
         self._scores = self._normal_scores(features)
-        self._centre = parameters.mean(axis=0)
-        self._coefficients = np.zeros_like(parameters)
-        self.left_out = parameters.copy()
-        if not parameters.size:
-            return
-        values, vectors = np.linalg.eigh(self._kernel(self._scores))
-        shrinkage = 1 / (values[:, None] + _PENALTIES)
-        diagonals = vectors**2 @ shrinkage
-        for column, target in enumerate((parameters - self._centre).T):
-            coefficients = vectors @ (shrinkage * (target @ vectors)[:, None])
-            errors = coefficients / diagonals  # the closed form of leaving each sample out
-            best = (errors**2).sum(axis=0).argmin()
-            self._coefficients[:, column] = coefficients[:, best]
-            self.left_out[:, column] -= errors[:, best]
+        system = np.linalg.eigh(self._kernel(self._scores))
+        self._estimates = _regress(*system, parameters)
+        self.left_out = self._estimates.left_out
+        self._errors = _regress(*system, np.abs(parameters - self.left_out))
 
-    def estimate(self, features: Floats) -> Floats:
-        """The parameters of one graph."""
-        kernel = self._kernel(self._normal_scores(features[None]))
-        return np.asarray(self._centre + kernel[0] @ self._coefficients)
+    def estimate(self, features: Floats) -> tuple[Floats, list[Floats]]:
+        """One graph's parameters, and for each some draws from its distribution.
 
-    def posterior(self, estimate: Floats) -> list[Floats]:
-        """For each parameter, its values in the fifth of the samples whose estimates are nearest.
-
-        They are moved along their trend to this estimate (Beaumont, Zhang and Balding 2002).
+        Those are its values in the fifth of the samples whose estimates are nearest, moved along
+        their trend to this estimate and scaled to its likely error (Blum and François 2010).
         """
+        (kernel_row,) = self._kernel(self._normal_scores(features[None]))
+        estimates = self._estimates.predict(kernel_row)
+        least = _SMALLEST_ERROR * self._errors.centre + 1e-12
+        own_errors = np.maximum(self._errors.predict(kernel_row), least)
+        scales = own_errors / np.maximum(self._errors.left_out, least)
         draws = []
-        for own, others, values in zip(estimate, self.left_out.T, self._parameters.T, strict=True):
-            nearest = np.argsort(np.abs(others - own), kind="stable")[: max(20, len(others) // 5)]
-            offsets = others[nearest] - others[nearest].mean()
-            trend = np.clip(offsets @ values[nearest] / (offsets @ offsets or 1), 0, 2)
-            draws.append(values[nearest] + trend * (own - others[nearest]))
-        return draws
+        for column, own in enumerate(estimates):
+            by_nearness = np.argsort(np.abs(self.left_out[:, column] - own), kind="stable")
+            nearest = by_nearness[: max(20, len(by_nearness) // 5)]
+            others, values = self.left_out[nearest, column], self._parameters[nearest, column]
+            offsets = others - others.mean()
+            trend = np.clip(offsets @ values / (offsets @ offsets or 1), 0, 2)
+            moved = values + trend * (own - others)
+            draws.append(moved.mean() + (moved - moved.mean()) * scales[nearest, column])
+        return estimates, draws
 
     def _normal_scores(self, features: Floats) -> Floats:
         doubled_ranks = [
@@ -112,6 +135,23 @@ class Estimator:
         products = scores @ self._scores.T / scores.shape[1]
         squares = (scores**2).mean(axis=1)[:, None] + (self._scores**2).mean(axis=1) - 2 * products
         return np.asarray(1 + products + np.exp(-squares / 2))
+
+
+def interval(draws: Floats, *, discrete: bool) -> tuple[float, float]:
+    """Ends between which a further draw falls 90% of the time.
+
+    Equal tails would make a range of a few whole numbers far too wide, so that takes the shortest.
+
+    >>> interval(np.array([2.0] * 36 + [3, 3, 4]), discrete=True)
+    (2.0, 2.0)
+    """
+    if not discrete:
+        low, high = np.quantile(draws, [0.05, 0.95], method="weibull")
+        return float(low), float(high)
+    ordered = np.sort(draws)
+    span = min(math.ceil(0.9 * (len(draws) + 1)), len(draws)) - 1
+    start = int((ordered[span:] - ordered[: len(draws) - span]).argmin())
+    return float(ordered[start]), float(ordered[start + span])
 
 
 class Misfit(NamedTuple):
