@@ -3,6 +3,8 @@
 Zero eigenvalues and small components are exact. Random probes measure the rest.
 """
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,10 +22,14 @@ from netspace.numerics import (
     spectral_estimate,
     strengths_of,
 )
-from netspace_plugins.descriptors.spectral_estimates import chebyshev
+from netspace_plugins.descriptors.spectral_estimates import chebyshev, lanczos
+from netspace_plugins.descriptors.spectral_estimates.products import (
+    CompiledProducts,
+    products_with,
+    zeros,
+)
 
 _SMALL_COMPONENT = 32
-_PROBES_AT_ONCE = 64
 _MAX_DEGREE = 20_000
 _STRAY_MASS = 5e-7
 """What single precision leaves where there are no eigenvalues. A divergence counts it in full."""
@@ -50,7 +56,7 @@ class _Spectrum:
         strengths = strengths_of(self.large)
         return float((strengths + np.asarray(self.large.sparse @ strengths) / strengths).max())
 
-    def quadrature(self, degree: int) -> tuple[ns.Floats, ns.Floats]:
+    def quadrature(self, degree: int, *, decaying: bool = False) -> tuple[ns.Floats, ns.Floats]:
         points, counts = np.unique(self.small, return_counts=True)
         masses = np.tile(counts.astype(float), (2 + REPLICATES, 1))
         if not self.large.n:
@@ -58,33 +64,43 @@ class _Spectrum:
         if degree > _MAX_DEGREE:
             raise ns.TooLarge(
                 f"this resolution needs a polynomial of degree {degree:,}, and the limit is "
-                f"{_MAX_DEGREE:,}: smooth the spectrum more, or scale down any weights"
+                f"{_MAX_DEGREE:,}: smooth the spectrum more, or scale down any weights "
+                'with `weights="mean"`'
             )
-        nodes, shares = chebyshev.quadrature(self._traces(degree))
+        nodes, shares = chebyshev.quadrature(self._traces(degree, decaying))
         points = np.concatenate([points, (nodes + 1) * self.top / 2])
         order = np.argsort(points)
         return points[order], np.hstack([masses, shares])[:, order]
 
-    def _traces(self, degree: int) -> ns.Floats:
+    def _traces(self, degree: int, decaying: bool) -> ns.Floats:
         """Of 2L/top - I, whose spectrum lies in [-1, 1], without L's zero eigenvalues."""
         graph = self.large
         strengths = strengths_of(graph)
         scales = strengths**-0.5 if self.normalized else np.ones(graph.n)
-        scaling = scipy.sparse.diags_array(scales * (2 / self.top) ** 0.5)
-        diagonal = (np.ones(graph.n) if self.normalized else strengths) * (2 / self.top) - 1
-        matrix = (scipy.sparse.diags_array(diagonal) - scaling @ graph.sparse @ scaling).tocsr()
-        kernel, slabs = _kernel(graph, 1 / scales), chebyshev.slabs_of(matrix)
-        found = [
-            chebyshev.moments(slabs, _signs_outside(kernel, bits), degree) for bits in self._bits()
-        ]
-        known = chebyshev.first_traces(matrix)
+        matrix = graph.sparse.copy()
+        matrix.data *= (-2 / self.top) * scales.repeat(graph.degrees) * scales[matrix.indices]
+        if not self.normalized:  # whose diagonal is 0
+            matrix = (matrix + scipy.sparse.diags_array(strengths * (2 / self.top) - 1)).tocsr()
+        kernel, products = _kernel(graph, 1 / scales), products_with(matrix)
+        blocks = self._signs_outside(kernel, products.probes_at_once)
+        # Lanczos's steps cost more, which stopping early repays only on large graphs.
+        if decaying and isinstance(products, CompiledProducts):
+            found = [lanczos.moments(products, signs, degree) for signs in blocks]
+        else:
+            found = [chebyshev.moments(products, signs, degree) for signs in blocks]
+        known = chebyshev.first_traces(products)
         of_zeros = kernel.shape[0] * (-1) ** np.arange(len(known))
         return chebyshev.traces(np.hstack(found), known - of_zeros)
 
-    def _bits(self) -> list[ns.Array]:
-        drawn = random_bytes(self.large.labels, "signs", self.seed, -(-self.probes // 8))
+    def _signs_outside(self, kernel: Sparse, width: int) -> Iterator[ns.Array]:
+        """Blocks of random signs, less their parts along the kernel's rows."""
+        drawn = random_bytes(self.large.labels, "signs", self.seed, math.ceil(self.probes / 8))
         bits = np.unpackbits(drawn, axis=1, count=self.probes)
-        return np.array_split(bits, -(-self.probes // _PROBES_AT_ONCE), axis=1)
+        for block in np.array_split(bits, math.ceil(self.probes / width), axis=1):
+            signs = zeros(*block.shape)
+            np.subtract(2 * block, 1, out=signs, dtype=np.float32)
+            signs -= kernel.T @ (kernel @ signs)
+            yield signs
 
 
 def _kernel(graph: ns.Graph, entries: ns.Floats) -> Sparse:
@@ -94,20 +110,23 @@ def _kernel(graph: ns.Graph, entries: ns.Floats) -> Sparse:
     return scipy.sparse.csc_array(columns).tocsr()
 
 
-def _signs_outside(kernel: Sparse, bits: ns.Array) -> ns.Array:
-    signs = np.where(bits, np.float32(1), np.float32(-1))
-    signs -= kernel.T @ (kernel @ signs)
-    return signs
-
-
 def _split(graph: ns.Graph, exact: str) -> tuple[ns.Floats, ns.Graph]:
     """The eigenvalues that need no estimate, and the graph of the large components."""
     sizes = np.bincount(graph.components)
     large = (sizes > _SMALL_COMPONENT)[graph.components]
-    small = graph.on_nodes(graph.labels[~large & (graph.degrees > 0)])
+    small = _part(graph, ~large & (graph.degrees > 0))
     spectrum = ns.describe(small, exact, max_nodes=small.n) if small.n else np.empty(0)
     known = np.concatenate([np.zeros(len(sizes)), spectrum[spectrum > 0]])
-    return known, graph if large.all() else graph.on_nodes(graph.labels[large])
+    return known, graph if large.all() else _part(graph, large)
+
+
+def _part(graph: ns.Graph, chosen: ns.Array) -> ns.Graph:
+    """The graph on some whole components. Its edges stay in order, so nothing needs sorting."""
+    sources, targets = graph.ends
+    places, kept = chosen.cumsum() - 1, chosen[sources]
+    codes = places[sources[kept]] * chosen.sum() + places[targets[kept]]
+    weights = None if graph.weights is None else graph.weights[kept]
+    return ns.Graph(graph.labels[chosen], codes, weights)
 
 
 @ns.descriptor("laplacian-estimate", kind="spectrum-estimate")
