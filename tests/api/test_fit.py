@@ -120,6 +120,12 @@ def test_a_whole_number_just_past_the_small_ones_is_matched_as_it_is():
     assert interval(found, "ws", "k") == (32, 32)
 
 
+def test_a_dense_network_is_matched_near_the_limit_of_a_parameter():
+    found = fit(nx.watts_strogatz_graph(40, 34, 0.05, seed=0), ["ws", "gnk"])
+    assert found.best == "ws"
+    assert set(found.models["status"]) == {"ok"}
+
+
 def test_ranges_and_values_override_and_a_range_that_cuts_is_named():
     found = fit(SMALL_WORLD, ["ws p=log:1e-3:1e-2", ("ws", {"p": [0.15, 0.9]}), "gnk k=12"])
     assert found.best == "ws p=0.15,0.9"

@@ -148,7 +148,7 @@ class Matcher:
     def match(self, candidate: Candidate) -> Matched:
         point, name = candidate.point, candidate.density
         if name is None:
-            return self._first_valid(point, self._samples)
+            return self._any_valid(point, self._samples)
         values, edges = self._scan(point, name)
         if not len(values) or not edges[0] / _REACH < self._edges < edges[-1] * _REACH:
             raise self._out_of_reach()
@@ -184,13 +184,13 @@ class Matcher:
         return float(self._measure(point, [number for number, _ in valid])[1].mean())
 
     def _match_coarsely(self, point: RangedPoint) -> Matched:
-        _, edges = self._measure(point, self._first_valid(point, _TRIALS).numbers.tolist())
+        _, edges = self._measure(point, self._any_valid(point, _TRIALS).numbers.tolist())
         if edges.min() / _NEAR_ENOUGH <= self._graph.m <= edges.max() * _NEAR_ENOUGH:
-            return self._first_valid(point, self._samples)
+            return self._any_valid(point, self._samples)
         ends = (float(f"{self._degree * math.exp(side * _RUNG):.4g}") for side in (-1, 1))
         adjusted = replace(point, mean_degrees=Prior(next(ends), next(ends)))
         own_degree = 2 * float(edges.mean()) / self._graph.n
-        return replace(self._first_valid(adjusted, self._samples), own_degree=own_degree)
+        return replace(self._any_valid(adjusted, self._samples), own_degree=own_degree)
 
     def _match_finely(
         self, point: RangedPoint, name: str, values: Floats, edges: Floats
@@ -202,10 +202,11 @@ class Matcher:
         positions = point.positions(self._seed, 0, _DRAWS_A_SAMPLE * max(self._samples, _TRIALS))
         column = list(point.priors).index(name)
         drawn = point.priors[name].values(positions[:, column])
+        highest = values[-1] + 2 * np.ptp(values[-2:])  # the scan met only refusals past its end
 
         def within(factor: float) -> Ints:
             below, above = edges < self._edges / factor, edges > self._edges * factor
-            low, high = values[below].max(initial=values[0]), values[above].min(initial=math.inf)
+            low, high = values[below].max(initial=values[0]), values[above].min(initial=highest)
             return np.flatnonzero((low <= drawn) & (drawn <= high))
 
         def terms(numbers: Ints) -> Floats:
@@ -221,25 +222,26 @@ class Matcher:
         close = np.abs(terms(possible) @ slopes) < _RUNG + 2.5 * scatter
         return self._first_valid(point, self._samples, possible[close], positions)
 
+    def _any_valid(self, point: RangedPoint, count: int) -> Matched:
+        """The first samples of a point that needs no more matching."""
+        positions = point.positions(self._seed, 0, _REFUSALS_IN_A_ROW * count)
+        try:
+            return self._first_valid(point, count, np.arange(len(positions)), positions)
+        except Undefined:
+            try:
+                for row in positions:
+                    point.at(row)
+            except InputError as refusal:
+                raise Undefined(f"it refuses most of its ranges, as at {refusal}") from None
+            raise
+
     def _first_valid(
-        self,
-        point: RangedPoint,
-        count: int,
-        among: Ints | None = None,
-        positions: Floats | None = None,
+        self, point: RangedPoint, count: int, among: Ints, positions: Floats
     ) -> Matched:
-        """The first samples whose parameters go together."""
-        if among is None or positions is None:
-            among = np.arange(_REFUSALS_IN_A_ROW * count)
-            positions = point.positions(self._seed, 0, len(among))
+        """The first of these samples whose parameters go together."""
         valid = islice(_valid(point, among[among > 0], positions), count)
         numbers = np.array([number for number, _ in valid], dtype=np.int64)
         if 2 * len(numbers) < count:
-            try:
-                for number in among[: count + 1]:
-                    point.at(positions[number])
-            except InputError as refusal:
-                raise Undefined(f"it refuses most of its ranges, as at {refusal}") from None
             raise self._out_of_reach()
         return Matched(point, numbers, positions[numbers], self._degree)
 

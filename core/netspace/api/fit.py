@@ -160,9 +160,9 @@ class Fitter:
                 self._unfitted[name] = error
         if not self._models:
             reasons = "; ".join(f"{name}: {why}" for name, why in self._unfitted.items())
-            for error in self._unfitted.values():
-                if isinstance(error, Failed):
-                    raise Failed(f"no model could be fitted. {reasons}") from error.__cause__
+            for why in self._unfitted.values():
+                if isinstance(why, Failed):
+                    raise Failed(f"no model could be fitted. {reasons}") from why.__cause__
             raise InputError(f"no model could be fitted. {reasons}")
         learnt = self._models.values()
         self._classifier = Classifier(

@@ -117,7 +117,7 @@ def _draw_distribution(axes: Axes, values: Any, row: dict[Any, Any], colour: str
         if high > 20 * low:
             axes.set_xscale("log")
     else:
-        axes.hist(values, _BINS if ends else _BINS // 3, (low, high), color=colour)
+        axes.hist(values, _BINS if ends else _BINS // 3, range=(low, high), color=colour)
     if len(distinct) > 1:
         where = axes.get_xaxis_transform()
         axes.plot([row["low"], row["high"]], [0.96, 0.96], color="black", transform=where)
@@ -131,7 +131,7 @@ def _draw_bands(
     panels = iter(part.subplots(rows, _ACROSS, squeeze=False).ravel())
     for (name, band), axes in zip(bands.groupby("property", sort=False), panels, strict=False):
         _draw_band(axes, band)
-        title = f"{name}: missed" if name in missed else name
+        title = f"{name!s}: missed" if name in missed else name
         axes.set_title(plain(title), color=_MISSED if name in missed else "black")
     spare = list(panels)
     for axes in spare:

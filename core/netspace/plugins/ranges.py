@@ -34,7 +34,7 @@ class Prior:
         """The values at these positions."""
         if self.choices:
             places = np.clip(positions * len(self.choices), 0, len(self.choices) - 1)
-            return np.array(self.choices, dtype=float)[places.astype(int)]
+            return np.asarray(np.take(self.choices, places.astype(int)), dtype=float)
         start, stop = self._ends
         scaled = start + positions * (stop - start)
         values = np.clip(np.exp(scaled) if self.logarithmic else scaled, self.low, self.high)

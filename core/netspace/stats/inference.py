@@ -104,7 +104,7 @@ class Estimator:
         """One graph's parameters, and for each some draws from its distribution.
 
         Those are its values in the fifth of the samples whose estimates are nearest, moved along
-        their trend to this estimate and scaled to its likely error (Blum and François 2010).
+        their trend to this estimate and scaled to its likely error.
         """
         (kernel_row,) = self._kernel(self._normal_scores(features[None]))
         estimates = self._estimates.predict(kernel_row)

@@ -48,7 +48,7 @@ def _chebyshev(matrix: Sparse, vectors: ns.Array) -> Iterator[ns.Array]:
 
 def _estimated_profile(rng: np.random.Generator, walk: Sparse) -> ns.Floats:
     """The kernel polynomial method, whose moments come two from each product."""
-    probes = rng.choice(np.float32([-1, 1]), (walk.shape[0], _PROBES))
+    probes = rng.choice(np.array([-1, 1], np.float32), (walk.shape[0], _PROBES))
     terms = _chebyshev(walk, probes)
     current, products = next(terms), []
     for following in islice(terms, _STEPS):
