@@ -139,10 +139,13 @@ def _study(trials: int, seed: int, runner: ns.Runner) -> None:
 
 
 def _report_coinciding(fitters: SharedFitters, degree: int, trials: int, seed: int) -> None:
-    """Networks that two families could have made."""
+    """Networks that two families could have made, or that lie at the very end of a range."""
     cases = {
         "`barabasi_albert_graph`": partial(nx.barabasi_albert_graph, NODES, degree // 2),
         "`watts_strogatz_graph`, p = 1": partial(nx.watts_strogatz_graph, NODES, degree, 1),
+        "`powerlaw_cluster_graph`, p = 1": partial(
+            nx.powerlaw_cluster_graph, NODES, degree // 2, 1
+        ),
         "`gnm_random_graph`": partial(nx.gnm_random_graph, NODES, NODES * degree // 2),
     }
     rows = []
@@ -234,7 +237,7 @@ def _report(networks: pd.DataFrame, intervals: pd.DataFrame) -> None:
 
 
 def main(
-    trials: int = 100, db: str | None = None, seed: int = 31415, jobs: int | None = None
+    trials: int = 100, db: str | None = None, seed: int = 16180, jobs: int | None = None
 ) -> None:
     """Print the tables of docs/fit.md, from this many networks of each family."""
     logging.getLogger("netspace").setLevel(logging.ERROR)

@@ -217,7 +217,7 @@ class Fitter:
                 if parameter in each.posterior:
                     draws = value.values(each.posterior[parameter])
                     estimate = np.quantile(draws, 0.5, method="lower")
-                    ends = interval(draws, discrete=value.whole or bool(value.choices))
+                    ends = interval(draws, discrete=value.discrete)
                     tried = "matched" if parameter == matched.density else str(value)
                     rows.append([name, parameter, estimate, *ends, tried])
                 elif parameter == matched.density:
@@ -275,7 +275,7 @@ def _caveats(model: ModelSamples, fitted: FittedModel, degree: float) -> list[st
         limits = allowed if isinstance(allowed, Range) else Range()
         cut_below = low < _EDGE and prior.low > limits.low
         cut_above = high > 1 - _EDGE and prior.high < limits.high
-        if (cut_below or cut_above) and not prior.whole and not prior.choices:
+        if (cut_below or cut_above) and not prior.discrete:
             notes.append(f"{name} may lie outside its range, {prior}")
     if graph_parameters(ensemble):
         notes.append("it is made from a graph, which favours it if that is the network")

@@ -16,12 +16,15 @@ from netspace.graph.graph import Graph
 from netspace.plugins.options import Option
 from netspace.plugins.points import UNSEEN, Point
 
+_AT_EACH_END = 0.05
+"""The share of samples at the very end of a range, where models often change abruptly."""
+
 
 @dataclass(frozen=True)
 class Prior:
     """The values that a parameter may have, laid out on positions from 0 to 1.
 
-    All positions are equally likely. They cover either a range or a few `choices`.
+    They cover either a range or a few `choices`.
     """
 
     low: float
@@ -29,6 +32,10 @@ class Prior:
     logarithmic: bool = False
     whole: bool = False
     choices: tuple[float, ...] = ()
+
+    @property
+    def discrete(self) -> bool:
+        return self.whole or bool(self.choices)
 
     def values(self, positions: Array) -> Floats:
         """The values at these positions."""
@@ -117,6 +124,9 @@ class RangedPoint(Point):
         stream = np.random.PCG64(int(key_of("ranges", self.ensemble.name, seed), 16))
         stream.advance(start * len(self.priors))
         positions = np.random.Generator(stream).random((stop - start, len(self.priors)))
+        continuous = np.array([not prior.discrete for prior in self.priors.values()], dtype=bool)
+        stretched = (positions[:, continuous] - _AT_EACH_END) / (1 - 2 * _AT_EACH_END)
+        positions[:, continuous] = stretched.clip(0, 1)
         if start == 0:
             positions[0] = 0.5
         return positions
