@@ -64,6 +64,8 @@ def test_a_winner_that_does_not_fit_is_not_the_answer():
     assert (found.models["fit_p_value"] <= 0.05).all()
     assert str(found).startswith("None of these models fits")
     assert "clustering" in str(found)
+    (mean_degree,) = found.parameters.query("model == 'gnk'")["estimate"]
+    assert mean_degree == pytest.approx(6, abs=0.2)  # its many triangles do not pull it up
 
 
 def test_models_that_coincide_share_the_probability():
@@ -164,6 +166,18 @@ def test_a_plugin_is_fitted_without_stating_its_size():
     for name, truth in {"links": 0.4, "share": 0.3}.items():
         low, high = interval(found, "two-cliques", name)
         assert truth - 0.1 < low < truth < high < truth + 0.1
+
+
+@ns.ensemble("shortcuts", density="reach", plausible={"p": "lin:0:1"})
+def shortcuts(rng, *, n: int, reach: ns.Count, p: ns.Probability):
+    ns.require(2 * reach < n, "the ring is too short")
+    return nx.newman_watts_strogatz_graph(n, 2 * reach, p, seed=int(rng.integers(2**31)))
+
+
+def test_a_whole_number_stays_open_where_another_parameter_adds_edges():
+    found = fit(ns.sample(shortcuts, n=40, reach=3, p=0.05), shortcuts, samples=100)
+    assert found.best == "shortcuts"
+    assert interval(found, "shortcuts", "reach") == (3, 3)
 
 
 @ns.ensemble("broken", density="k", plausible={})

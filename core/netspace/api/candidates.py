@@ -30,6 +30,8 @@ _NEAR_ENOUGH = 1.015
 """A model that misses a network's edges by less than this factor is taken as it is."""
 _COARSE_UP_TO = 30
 """A whole number that sets the density cannot match it closely unless it is larger than this."""
+_STEADY = 0.05
+"""Where edges scatter by more than this share, several of its values may give the same density."""
 _REACH = 1.6
 """No model is matched to a density that is this many times too high or too low for it."""
 _TRIALS, _SCAN_STEPS, _SCAN_TRIALS = 48, 64, 3
@@ -154,7 +156,10 @@ class Matcher:
             raise self._out_of_reach()
         prior, nearest = point.priors[name], np.abs(np.log(edges / self._graph.m)).argmin()
         if prior.choices or (prior.whole and values[nearest] <= _COARSE_UP_TO):
-            return replace(self._match_coarsely(_fixed(point, name, values[nearest])), density=name)
+            fixed = _fixed(point, name, values[nearest])
+            _, trials = self._measure(fixed, self._any_valid(fixed, _TRIALS).numbers.tolist())
+            if trials.std() <= _STEADY * trials.mean():
+                return replace(self._match_coarsely(fixed, trials), density=name)
         return replace(self._match_finely(point, name, values, edges), density=name)
 
     def _scan(self, point: RangedPoint, name: str) -> tuple[Floats, Floats]:
@@ -183,8 +188,8 @@ class Matcher:
             return float(np.mean([each.likely_size[1] for _, each in valid]))
         return float(self._measure(point, [number for number, _ in valid])[1].mean())
 
-    def _match_coarsely(self, point: RangedPoint) -> Matched:
-        _, edges = self._measure(point, self._any_valid(point, _TRIALS).numbers.tolist())
+    def _match_coarsely(self, point: RangedPoint, edges: Floats) -> Matched:
+        """For a model whose trials all have about these edges, whatever its other parameters."""
         if edges.min() / _NEAR_ENOUGH <= self._graph.m <= edges.max() * _NEAR_ENOUGH:
             return self._any_valid(point, self._samples)
         ends = (float(f"{self._degree * math.exp(side * _RUNG):.4g}") for side in (-1, 1))

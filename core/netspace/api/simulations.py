@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from netspace.api.candidates import Matched
+from netspace.api.fit_result import LEVEL
 from netspace.common.arrays import Floats
 from netspace.common.errors import Failed, InputError, Undefined, require
 from netspace.common.outcomes import Missing
@@ -17,7 +18,7 @@ from netspace.plugins.binding import BoundDistance
 from netspace.plugins.parts import Descriptor
 from netspace.plugins.registry import current_registry
 from netspace.plugins.selection import resolve_descriptor
-from netspace.stats.inference import Estimator, FitTest, Misfit
+from netspace.stats.inference import Estimator, FitTest, Misfit, along_trend
 
 MEAN_DEGREE = "mean degree"
 _DECIMALS = 7
@@ -177,6 +178,7 @@ class ModelSamples:
         self._others = np.array([name != matched.density for name in priors], dtype=bool)
         self._tested = features.properties[1:] if matched.density else features.properties
         places = np.column_stack([self.features[:, 0], self._estimator.left_out[:, self._others]])
+        self._places, self._positions = places, positions
         self._test = FitTest(self.features, places, [each.columns for each in self._tested])
 
     @property
@@ -190,8 +192,14 @@ class ModelSamples:
 
     def fit(self, features: Floats) -> FittedModel:
         estimate, draws = self._estimator.estimate(features)
-        misfit = self._test.misfit(features, np.append(features[0], estimate[self._others]))
-        posterior = dict(zip(self.matched.point.priors, np.clip(draws, 0, 1), strict=True))
+        place = np.append(features[0], estimate[self._others])
+        misfit = self._test.misfit(features, place)
+        if misfit.p_values.min() <= LEVEL:
+            # The properties that it misses would pull it away from the network's density.
+            for column in np.flatnonzero(~self._others):
+                draws[column] = along_trend(self._positions[:, column], self._places, place)
+        clipped = (each.clip(0, 1) for each in draws)
+        posterior = dict(zip(self.matched.point.priors, clipped, strict=True))
         return FittedModel(posterior, [each.name for each in self._tested], misfit)
 
 

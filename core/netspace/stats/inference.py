@@ -137,6 +137,12 @@ class Estimator:
         return np.asarray(1 + products + np.exp(-squares / 2))
 
 
+def along_trend(values: Floats, places: Floats, place: Floats) -> Floats:
+    """Values, each with its row of `places`, moved along their linear trend to one place."""
+    slopes = np.linalg.lstsq(places - places.mean(axis=0), values - values.mean())[0]
+    return np.asarray(values + (place - places) @ slopes)
+
+
 def interval(draws: Floats, *, discrete: bool) -> tuple[float, float]:
     """Ends between which a further draw falls 90% of the time.
 
