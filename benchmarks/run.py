@@ -9,8 +9,8 @@ from importlib import import_module
 from harness import Row
 
 SECTIONS = (
-    "together alone matrices large samplers reading commands sweeps store temporal precision "
-    "approximations nearest_peers datasets"
+    "together alone spectrum matrices nearest_peers subgraphs large samplers reading commands "
+    "sweeps store datasets temporal cohorts precision approximations"
 )
 
 

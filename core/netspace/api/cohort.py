@@ -25,7 +25,7 @@ Columns = str | Iterable[str]
 PERMUTATIONS = Option("permutations", int, allowed=Range(1, 1_000_000))
 
 _NO_SUBJECT = "none"
-_SUBJECT_HEADING = re.compile(
+SUBJECT_HEADING = re.compile(
     r"(?i)(participant|subj(ect)?|sub|animal|mouse|rat|patient|person|individual|donor)[\W_]*(id)?"
     r"|id"
 )
@@ -110,7 +110,7 @@ def _complete_rows(cells: pd.DataFrame) -> pd.Series[bool]:
 
 def _refuse_repeats(facts: pd.DataFrame) -> None:
     """A subject's graphs, taken as independent, make any difference between subjects look real."""
-    for name in filter(_SUBJECT_HEADING.fullmatch, facts.columns):
+    for name in filter(SUBJECT_HEADING.fullmatch, facts.columns):
         ids = facts[name].dropna()
         if 2 < ids.nunique() < len(ids):
             raise InputError(
@@ -122,7 +122,7 @@ def _refuse_repeats(facts: pd.DataFrame) -> None:
 
 def _subjects(ids: pd.DataFrame) -> Any:
     """A number for each graph's subject, or None if no subject has two graphs."""
-    subjects = ids.map(spell).groupby(list(ids.columns)).ngroup().to_numpy()
+    subjects = ids.map(spell).groupby(list(ids.columns), sort=False).ngroup().to_numpy()
     return subjects if len(set(subjects)) < len(subjects) else None
 
 
@@ -173,7 +173,7 @@ def _refuse_slips(cells: pd.Series[Any], is_text: Any, numeric: bool) -> None:
 
 def _factor(cells: pd.Series[Any]) -> Term:
     """Levels go in order, so that the sign of an effect does not depend on that of the rows."""
-    if cells.map(type).eq(str).any():
+    if any(isinstance(cell, str) for cell in cells):
         cells = cells.map(spell)
     codes, levels = pd.factorize(cells, sort=True)
     return Term(str(cells.name), codes, tuple(map(spell, levels.tolist())))

@@ -124,9 +124,9 @@ def regress(
     --------
     >>> rings = [ns.sample("ws", n=30, k=4, p=p, index=i) for p in (0.1, 0.5) for i in range(10)]
     >>> data = ns.Dataset(rings).with_columns({"kind": ["tidy"] * 10 + ["rewired"] * 10})
-    >>> regress(data, distances="POR", by="kind", permutations=99)[["term", "df", "p_value"]]
-       term  df  p_value
-    0  kind   1     0.01
+    >>> regress(data, distances="POR", by="kind")[["term", "r2", "p_value"]].round(4)
+       term      r2  p_value
+    0  kind  0.7719   0.0003
     """
     permutations, seed = PERMUTATIONS.coerce(permutations), SEED.coerce(seed)
     with running("regress", db, jobs, executor, progress) as runner:
@@ -238,7 +238,8 @@ class _Fit:
             found = regression.fit_terms(
                 products, part, part.terms[:1], permutations, seed, advance
             )
-            self.tests |= {name: test for test in found.values()}
+            if found:
+                (self.tests[name],) = found.values()
 
 
 def _table(fits: list[_Fit], design: Design, permutations: int, seed: int) -> pd.DataFrame:
@@ -273,7 +274,7 @@ def _table(fits: list[_Fit], design: Design, permutations: int, seed: int) -> pd
 
 
 def _rank(row: dict[str, Any]) -> tuple[float, float]:
-    """The clearest evidence first. A distance that sees little else can have a large r2 by chance."""
+    """The clearest evidence first: a distance that sees little can have a large r2 by chance."""
     return np.nan_to_num(row["p_adjusted"], nan=2), -np.nan_to_num(row.get("r2", 0))
 
 
@@ -281,25 +282,27 @@ def _rows(term: str, fits: Sequence[_Fit]) -> list[dict[str, Any]]:
     """One term under every distance."""
     rows: list[dict[str, Any]] = []
     for fit in fits:
-        row = {"distance": fit.label, "term": term, "p_adjusted": np.nan, "status": fit.status}
+        row: dict[str, Any] = {"distance": fit.label, "term": term, "p_adjusted": np.nan}
         graphs = int(fit.pairs[term].sum()) if term in fit.pairs else len(fit.design)
-        rows.append(row | {"graphs": graphs, "note": []})
+        rows.append(row | {"graphs": graphs, "status": fit.status, "note": []})
         if fit.status == "ok" and term not in fit.tests:
-            rows[-1] |= {"status": Undefined.status, "note": ["it follows from the other columns"]}
+            rows[-1] |= {"status": Undefined.status, "note": ["it cannot be estimated here"]}
     tested = [
         (row, fit.tests[term]) for row, fit in zip(rows, fits, strict=True) if term in fit.tests
     ]
     if not tested:
         return rows
-    p_values = regression.term_p_values([test for _, test in tested])
-    for (row, test), alone, adjusted, plain in zip(tested, *p_values, strict=True):
-        row |= {"df": test.df, "r2": test.r2, "f": test.f, "p_value": alone, "p_adjusted": adjusted}
+    by_test, adjusted = regression.term_p_values([test for _, test in tested])
+    for (row, test), p_values, p in zip(tested, by_test.T, adjusted.max(axis=0), strict=True):
+        row |= {"df": test.df, "r2": test.r2, "f": test.f}
+        row |= {"p_value": p_values.max(), "p_adjusted": p}
         if np.isnan(test.f):
             row["note"].append("the other columns leave nothing to explain")
         elif np.isinf(test.f):
             row["note"].append("a perfect fit")
-        if plain <= LEVEL < alone:
-            row["note"].append(f"F alone has p = {plain:.2g}, which uneven noise can explain")
+        if p_values[0] <= LEVEL < p_values.max():
+            rival = regression.TESTS[p_values.argmax()]
+            row["note"].append(f"F alone has p = {p_values[0]:.2g}, but {rival} can explain that")
     return rows
 
 

@@ -1,24 +1,57 @@
 """What the text of a table's cells means, as numbers or as node labels."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from netspace.common.arrays import Array, Ints
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,3})?")
 _WHOLE = re.compile(r"-?(0|[1-9]\d*)(\.0+)?|-?\d(\.\d+)?[eE]\+\d\d", re.ASCII)
 
+MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "<na>", "\\n", "?", "."}
+"""How programs and people write that there is no value, in lower case."""
+NO_NAMES = {"", "-", "N/A", "n/a", "#N/A", "#REF!", "<NA>", "NaN", "\\N"}
+"""Those that are no one's name either."""
+CONSTANTS = {
+    "true": 1,
+    "yes": 1,
+    "false": 0,
+    "no": 0,
+    "inf": np.inf,
+    "-inf": -np.inf,
+    "infinity": np.inf,
+}
+
 
 def is_number(cell: str) -> bool:
-    """Whether a cell is a finite number, with a decimal point or a decimal comma."""
+    """Whether a cell is a finite number, with a decimal point or a decimal comma.
+
+    Parameters
+    ----------
+    cell : str
+    """
     return _NUMBER.fullmatch(cell) is not None
+
+
+def is_missing(cell: str) -> bool:
+    return cell.lower() in MISSING
+
+
+def is_entry(cell: str) -> bool:
+    """Whether a cell may stand in a matrix."""
+    return is_number(cell) or is_missing(cell) or cell.lower() in CONSTANTS
+
+
+def is_fraction(cell: str) -> bool:
+    return is_number(cell) and float(cell.replace(",", ".").replace("−", "-")) % 1 != 0
+
+
+def counts_rows(cells: Sequence[str]) -> bool:
+    """Whether cells count up from 0 or 1, as the default labels of pandas and R do."""
+    return any(list(cells) == [str(start + i) for i in range(len(cells))] for start in (0, 1))
 
 
 def may_be_thousands(cells: Iterable[str], mark: str) -> bool:
@@ -58,18 +91,19 @@ def number_integers(ids: Ints) -> tuple[Array, Ints]:
     return labels, (np.cumsum(used) - 1).take(ids, out=ids, mode="clip")  # "raise" would copy
 
 
-def number_texts(cells: "pd.Series[str]") -> tuple[Array, Ints]:
-    """The distinct labels, without the spaces around them, and each cell's position among them."""
-    import pandas as pd
+def as_labels(spellings: list[str], positions: Ints) -> tuple[list[str], Ints]:
+    """Merge the spellings that differ only in the spaces around them or in a number's form."""
+    labels = list(map(str.strip, spellings))
+    if all(_WHOLE.fullmatch(label) or is_missing(label) for label in labels):
+        labels = list(map(_as_integer, labels))
+    if labels == spellings:
+        return labels, positions
+    places = {label: i for i, label in enumerate(dict.fromkeys(labels))}
+    return list(places), np.array([places[label] for label in labels])[positions]
 
-    positions, found = pd.factorize(cells)
-    spellings = found.to_numpy(object)
-    labels = [spelling.strip() for spelling in spellings.tolist()]
-    if all(map(_WHOLE.fullmatch, labels)):  # NumPy, pandas and R write ids as 7.0 or 1e+05
-        values = list(map(Decimal, labels))
-        if all(value == int(value) for value in values):
-            labels = [str(int(value)) for value in values]
-    if labels == spellings.tolist():
-        return spellings, positions
-    merged, distinct = pd.factorize(np.array(labels, dtype=object))
-    return distinct, merged[positions]
+
+def _as_integer(label: str) -> str:
+    """NumPy, pandas and R write ids as 7.0 or 1e+05."""
+    if is_missing(label) or (value := Decimal(label)) != int(value):
+        return label
+    return str(int(value))

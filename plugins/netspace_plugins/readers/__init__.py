@@ -3,30 +3,31 @@
 import netspace as ns
 
 from . import (
-    adjacency,
     arrays,
-    delimited,
-    edgelist,
+    cytoscape_table,
     gexf,
     gml,
     graph6,
     graphml,
     matrix_market,
+    neighbours,
     networkx_edgelist,
     node_link,
     pajek,
     sif,
+    tables,
     tudataset,
+    ucinet,
 )
 
 
 @ns.hookimpl
 def netspace_readers() -> list[ns.Reader]:
     return [
-        adjacency.READER,
-        arrays.READER,
-        delimited.READER,
-        edgelist.READER,
+        *arrays.READERS,
+        *neighbours.READERS,
+        *tables.READERS,
+        cytoscape_table.READER,
         gexf.READER,
         gml.READER,
         graph6.READER,
@@ -37,4 +38,5 @@ def netspace_readers() -> list[ns.Reader]:
         pajek.READER,
         sif.READER,
         tudataset.READER,
+        ucinet.READER,
     ]
