@@ -24,7 +24,7 @@ def blocks(page, language):
 
 
 RUN = "files sweeps comparing store datasets plugins maps temporal between null-models"
-RUN += " approximations cohorts"
+RUN += " approximations cohorts fit"
 
 
 @pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in RUN.split())])
@@ -65,6 +65,8 @@ def scaled_down(arguments):
     smaller = [re.sub(r"^n=\d{3,}$", "n=30", word) for word in arguments]
     smaller = [re.sub(r"^(\w+=l(?:in|og):.+):\d+$", r"\1:3", word) for word in smaller]
     limits = {"jobs": 0, "pairs": 2, "samples": 19, "permutations": 99}
+    if name == "fit":
+        limits["samples"] = 50
     for option in limits.keys() & values.keys():
         if option != "samples" or name != "compare" or values["null"]:
             smaller += [f"--{option}", str(limits[option])]

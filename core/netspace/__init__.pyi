@@ -9,6 +9,8 @@ from .api.describe import describe_many as describe_many
 from .api.explain import explain as explain
 from .api.explain_cohort import explain_cohort as explain_cohort
 from .api.explain_cohort import save_cohort_graphml as save_cohort_graphml
+from .api.fit import fit as fit
+from .api.fit_result import Fit as Fit
 from .api.inputs import GraphLike as GraphLike
 from .api.inputs import Graphs as Graphs
 from .api.inputs import as_graph as as_graph

@@ -20,6 +20,7 @@ from netspace.common.blocks import (
 from netspace.common.compiling import compiled, worth_compiling
 from netspace.common.errors import Undefined
 from netspace.common.outcomes import RESOLUTION, Estimate
+from netspace.common.profiles import profile
 from netspace.graph.graph import Graph
 from netspace.plugins.options import Range
 from netspace.plugins.parts import Metric
@@ -52,6 +53,7 @@ __all__ = [
     "metric_named",
     "onion_layers",
     "positive_definite_inverse",
+    "profile",
     "random_bytes",
     "random_places",
     "ranges",

@@ -54,7 +54,7 @@ class Evaluator:
 
     def describe(self, batch: Batch, stored: Sequence[StoredGraph] = ()) -> Job[BatchResult]:
         """Describe a batch's graphs, and store the descriptors that are worth it."""
-        result = yield from self._run(describe_batch, self._with_stored(batch, stored))
+        result = yield from self._run(describe_batch, self.with_stored(batch, stored))
         if self.storage:
             self.storage.save(self.distances, stored, result.to_store)
         # A graph that killed its worker must not be described again for each of its pairs.
@@ -70,7 +70,7 @@ class Evaluator:
 
     def compare(self, batch: Batch, stored: Sequence[StoredGraph] = ()) -> Job[BatchResult]:
         """Evaluate a batch's pairs, and store the outcomes."""
-        result = yield from self._run(compare_batch, self._with_stored(batch, stored))
+        result = yield from self._run(compare_batch, self.with_stored(batch, stored))
         if self.storage:
             outcomes = batch.members, result.outcomes
             self.storage.save(self.distances, stored, result.to_store, outcomes)
@@ -106,7 +106,7 @@ class Evaluator:
             log.warning(f"{label} {verb} on {count:,} {'pair' if count == 1 else 'pairs'}: {note}")
         self._failures.clear()
 
-    def _with_stored(self, batch: Batch, stored: Sequence[StoredGraph]) -> Batch:
+    def with_stored(self, batch: Batch, stored: Sequence[StoredGraph]) -> Batch:
         """The batch with the stored descriptors that it can use, unless it has its own."""
         if self.storage is None or batch.known:
             return batch

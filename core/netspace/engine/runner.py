@@ -18,7 +18,7 @@ import numpy as np
 from netspace.common.arrays import Ints, batches
 from netspace.common.docstrings import shared_parameters
 from netspace.common.errors import Failed, StoreError, require
-from netspace.common.outcomes import Outcomes
+from netspace.common.outcomes import Missing, Outcomes
 from netspace.engine import probes
 from netspace.engine.backends import ExecutorLike
 from netspace.engine.batches import BatchResult
@@ -26,6 +26,7 @@ from netspace.engine.evaluator import Evaluator
 from netspace.engine.pairs import GraphsInHand, takes_long
 from netspace.engine.pool import Call, Job, Pool, WorkerDied
 from netspace.engine.progress import progress_bar
+from netspace.engine.samples import DescribedSample, SampleDescriber
 from netspace.engine.sampling import Sampler
 from netspace.engine.worker import Pickled
 from netspace.graph.alignment import Nodes, align
@@ -223,6 +224,46 @@ class Runner:
         in_hand = self._in_hand(unique, [descriptor])
         in_hand.describe(np.arange(len(unique)), np.array([True]), keep)
         return [values[position] for position in positions.tolist()]
+
+    def describe_samples(
+        self,
+        samples: Sequence[tuple[Point, Sequence[int]]],
+        seed: int,
+        descriptors: Sequence[BoundDistance],
+        size: int,
+    ) -> list[dict[int, DescribedSample | Missing]]:
+        """Describe samples without weights or direction, and hold none of them for long.
+
+        Parameters
+        ----------
+        samples : sequence of (Point, sequence of int)
+            Points, each with the numbers of its samples.
+        seed : int
+            The samples' seed.
+        descriptors : sequence of BoundDistance
+            Descriptors with their options. Without any, the samples are only measured.
+        size : int
+            Roughly a sample's nodes plus edges.
+
+        Returns
+        -------
+        list of dict
+            For each point and number, the sample's size and values, or why it was not drawn.
+        """
+        self.pool.check(Pickled((descriptors, [point for point, _ in samples])))
+        describers = []
+        jobs: list[Job[int]] = []
+        for point, numbers in samples:
+            storage = self.storage if point.stable else None
+            self._check_points([point], storage)
+            evaluator = self._evaluator(descriptors, storage) if descriptors else Evaluator([])
+            describers.append(SampleDescriber(point, seed, evaluator, storage))
+            jobs += describers[-1].jobs(numbers, size)
+        outside = [each.third_party for each in descriptors]
+        outside += [point.third_party for point, _ in samples]
+        total = sum(len(numbers) for _, numbers in samples)
+        self.drive("sampling models", total, jobs, start_here=not any(outside))
+        return [dict(sorted(describer.found.items())) for describer in describers]
 
     def evaluate(
         self,
@@ -429,7 +470,7 @@ class Runner:
             _check_unchanged({new[0].ensemble: new[0].identity} if new[0].third_party else {})
             size = min(_POINTS_A_PROBE, math.ceil(len(new) / self.pool.size))
             jobs = (probes.check_points(storage.records, batch) for batch in batches(new, size))
-            self.drive("checking points", len(new), jobs)
+            self.drive("checking points", len(new), jobs, start_here=not new[0].third_party)
 
     def _report(self) -> None:
         log.info(

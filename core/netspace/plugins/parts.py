@@ -69,10 +69,18 @@ class Ensemble(FunctionPart):
         It takes the parameters, and raises `InputError` if they do not go together.
     size : callable, optional
         It takes the parameters, and returns the expected nodes and edges, for limits and planning.
+    density : str, optional
+        The parameter with which the edges rise, and which `fit` matches to a network.
+    plausible : mapping or callable, optional
+        For `fit`, a range such as ``"log:1e-3:1"``, a list or a value for each parameter but `n`
+        and `density`; or a function from the number of nodes to those. An ensemble that has them
+        is among the default models.
     """
 
     check: Function | None = None
     size: Callable[..., tuple[float, float]] | None = None
+    density: str | None = None
+    plausible: Mapping[str, Any] | Callable[[int], Mapping[str, Any]] | None = None
 
     def __post_init__(self) -> None:
         taken = ", ".join(sorted(RESERVED & set(self.options)))
@@ -103,6 +111,9 @@ class Descriptor(FunctionPart):
         ``readable(value, graph, **options)`` returns the value as two dicts of columns: what names
         each entry, and the entries. `describe` and `explain` show those. It takes only the options
         that it names.
+    properties : sequence of str, optional
+        What its rows are called, if `fit` is to compare networks with models by them. Its value
+        then has the same shape for every graph.
     """
 
     kind: str = "vector"
@@ -110,6 +121,7 @@ class Descriptor(FunctionPart):
     keep: bool = False
     via: Mapping[str, Function] = field(default_factory=dict)
     readable: Callable[..., tuple[Columns, Columns]] | None = None
+    properties: Sequence[str] = ()
 
     @property
     def functions(self) -> list[Function]:

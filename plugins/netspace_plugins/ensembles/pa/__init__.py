@@ -15,7 +15,13 @@ def _check(n: int, m: int, alpha: float) -> None:
     ns.require(m < n, "m must be less than n")
 
 
-@ns.ensemble("pa", check=_check, size=lambda n, m, alpha: (n, m * (n - (m + 1) / 2)))
+@ns.ensemble(
+    "pa",
+    check=_check,
+    size=lambda n, m, alpha: (n, m * (n - (m + 1) / 2)),
+    density="m",
+    plausible={"alpha": "lin:0:2"},
+)
 def pa(
     rng: np.random.Generator,
     *,
