@@ -1,12 +1,15 @@
 """Do intervals cover, and do p-values hold their level? Prints the tables that the docs show.
 
-python benchmarks/calibration.py coverage|between|null [--trials N] [--db STORE]
+python benchmarks/calibration.py STUDY [--trials N] [--db STORE]
+
+The studies are coverage, between, null, regression, changes, choose and fit.
 """
 
 import argparse
 import logging
 from collections.abc import Callable, Iterator
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -155,11 +158,17 @@ def null(trials: int, db: str | None) -> Lines:
 def main() -> None:
     studies = {"coverage": (coverage, 2_000), "between": (between, 200), "null": (null, 200)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("study", choices=studies)
+    in_own_files = ["regression", "changes", "choose", "fit"]
+    parser.add_argument("study", choices=[*studies, *in_own_files])
     parser.add_argument("--trials", type=int)
     parser.add_argument("--db")
     arguments = parser.parse_args()
     logging.getLogger("netspace").setLevel(logging.ERROR)
+    if arguments.study in in_own_files:
+        given = {"trials": arguments.trials, "db": arguments.study == "fit" and arguments.db}
+        module = import_module(f"calibration_{arguments.study}")
+        module.main(**{name: value for name, value in given.items() if value})
+        return
     study, trials = studies[arguments.study]
     for i, line in enumerate(study(arguments.trials or trials, arguments.db)):
         for cells in [line, ["---"] * len(line)] * (i == 0) + [line.values()]:

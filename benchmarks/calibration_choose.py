@@ -7,7 +7,7 @@ from netspace.stats.design import Term
 from netspace.stats.neighbours import Prediction
 from netspace.stats.significance import p_values, unwatched
 
-DISTANCES, TRIALS = 8, 300
+DISTANCES = 8
 
 
 def trial(rng, subjects, scans, share, effect):
@@ -35,15 +35,15 @@ def trial(rng, subjects, scans, share, effect):
     )
 
 
-def main():
-    print(f"choose: {DISTANCES} equally good distances, {TRIALS} trials a row")
+def main(trials=300):
+    print(f"choose: {DISTANCES} equally good distances, {trials} trials a row")
     print("subjects scans share effect | true winner corrected | alarms false-lead coverage")
     rng = np.random.default_rng(2)
     for design in ((40, 1, 0.5), (60, 1, 0.2), (20, 3, 0.5)):
         for effect in (0, 2):
-            trials = np.array([trial(rng, *design, effect) for _ in range(TRIALS)])
-            true, winner, corrected, alarms, leads, *_ = trials.mean(axis=0)
-            covered = ((trials[:, -2] <= true) & (true <= trials[:, -1])).mean()
+            runs = np.array([trial(rng, *design, effect) for _ in range(trials)])
+            true, winner, corrected, alarms, leads, *_ = runs.mean(axis=0)
+            covered = ((runs[:, -2] <= true) & (true <= runs[:, -1])).mean()
             print(
                 f"{design} {effect} | {true:.3f} {winner:.3f} {corrected:.3f} | "
                 f"{alarms:.3f} {leads:.3f} {covered:.3f}"

@@ -18,7 +18,7 @@ def test_a_profile_holds_the_means_of_its_bands():
 
 
 @given(graphs())
-def test_local_profiles(graph):
+def test_node_profiles(graph):
     theirs = graph.to_networkx()
     rows = [
         dict(theirs.degree),
@@ -28,7 +28,7 @@ def test_local_profiles(graph):
         {node: len(nx.descendants_at_distance(theirs, node, 2)) for node in theirs},
     ]
     expected = np.array([profile(np.array([*row.values()])) for row in rows])
-    assert ns.describe(graph, "local-profiles") == pytest.approx(expected, abs=1e-9)
+    assert ns.describe(graph, "node-profiles") == pytest.approx(expected, abs=1e-9)
 
 
 def exact(graph):

@@ -9,17 +9,17 @@ _SECONDS_A_WALK = 2e-7
 
 
 @ns.descriptor(
-    "local-profiles",
+    "node-profiles",
     kind="profile",
     keep=True,
     properties=["degree", "clustering", "triangles", "neighbours' degree", "two-step reach"],
 )
-def local_profiles(graph: ns.Graph) -> ns.Floats:
+def node_profiles(graph: ns.Graph) -> ns.Floats:
     """The profiles over the nodes of degree, clustering, triangles, neighbours' degree and reach.
 
     Reach counts the nodes at distance exactly 2. Time grows as the sum of the squared degrees.
 
-    >>> ns.describe(nx.complete_graph(4), "local-profiles")[:, 0].round(9)
+    >>> ns.describe(nx.complete_graph(4), "node-profiles")[:, 0].round(9)
     array([3., 1., 3., 3., 0.])
     """
     degrees, adjacency = graph.degrees, graph.sparse
@@ -54,4 +54,4 @@ def _count_walks(starts: ns.Array, neighbours: ns.Array) -> tuple[ns.Ints, ns.In
 
 @ns.hookimpl
 def netspace_descriptors() -> list[ns.Descriptor]:
-    return [local_profiles]
+    return [node_profiles]
