@@ -2,12 +2,14 @@
 
 import inspect
 import io
+import os
 import re
 import textwrap
 from contextlib import redirect_stdout
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
+from unittest.mock import patch
 
 import typer
 
@@ -29,15 +31,23 @@ TOPICS = {
 }
 """By the longest beginning of the module that defines a name."""
 MODULES = ("netspace.learn", "netspace.testing", "netspace.numerics")
-INTRODUCTION = """\
+CATALOGUE_INTRODUCTION = """\
 # Catalogue
 
-The built-in distances and ensembles, as `netspace plugins show NAME` prints them.
+This page has the built-in distances and ensembles, as `netspace plugins show NAME` prints them.
 
 A is the adjacency matrix, k the degrees and L = diag(k) - A. ‖·‖ is the Frobenius norm. JSD is the
-Jensen-Shannon divergence, in bits unless stated. [Comparing](../guides/comparing.md) explains the traits.
-"Hartle et al. (2020)" is *Network comparison and the within-ensemble graph distance*, and the
-first 20 distances are its Table I.
+Jensen-Shannon divergence, in bits unless stated. [Choosing a distance](../start/choosing.md)
+explains the traits. "Hartle et al. (2020)" is *Network comparison and the within-ensemble graph
+distance*, and the first 20 distances are its Table I.
+"""
+API_INTRODUCTION = """\
+# Python API
+
+This page has what `help()` prints for each public function and class. The examples assume
+`import netspace as ns`, `import networkx as nx` and `import numpy as np`. They leave out the `ns.`
+before the name that they illustrate. [Plugins](plugins.md) covers `ns.hookimpl` and the types of
+options, such as `ns.Probability`.
 """
 
 
@@ -59,7 +69,7 @@ def catalogue():
         [part for part in registry.all(kind) if registry.owners[part].built_in]
         for kind in ("distance", "ensemble")
     )
-    sections = [INTRODUCTION, "## Distances\n"]
+    sections = [CATALOGUE_INTRODUCTION, "## Distances\n"]
     for distance in distances:
         options = _options(resolve_distance(distance).declared)
         facts = {"Traits": traits(distance), "Options": options}
@@ -78,9 +88,12 @@ def _command_names(command, names=()):
         yield from _command_names(inner, (*names, name))
 
 
+@patch.dict(os.environ, COLUMNS="80")
 def commands():
     """Options that several commands have alike are given once, under the first."""
-    sections = ["# Commands\n\nThis is what `netspace COMMAND --help` prints.\n"]
+    sections = [
+        "# Commands\n\nThis page has what `netspace COMMAND --help` prints for each command.\n"
+    ]
     first_with = {}
     for names in [(), *_command_names(typer.main.get_command(app))]:
         with redirect_stdout(io.StringIO()) as printed:
@@ -129,16 +142,23 @@ def _entry(text):
     return textwrap.fill(line, 120, subsequent_indent="  ", break_on_hyphens=False)
 
 
+def _argument(parameter):
+    """Without its type, and with dots for a default that has no short and stable spelling."""
+    default = parameter.default
+    is_plain = default in (parameter.empty, None) or type(default) in (bool, int, float, str)
+    return parameter.replace(annotation=parameter.empty, default=default if is_plain else ...)
+
+
 def _call(name, value):
-    """Types and defaults are in the list of parameters."""
     if inspect.isclass(value) and issubclass(value, Exception):
         return ""
     bare = [
-        each.replace(annotation=each.empty, default=each.empty)
+        _argument(each)
         for each in inspect.signature(value).parameters.values()
         if each.name != "self" and not each.name.startswith("_")
     ]
-    line = textwrap.fill(f"{name}{inspect.Signature(bare)}", 90, subsequent_indent="    ")
+    call = f"{name}{inspect.Signature(bare)}".replace("=Ellipsis", "=...")
+    line = textwrap.fill(call, 90, subsequent_indent="    ", break_on_hyphens=False)
     return f"```text\n{line}\n```\n\n"
 
 
@@ -149,7 +169,8 @@ def _documented(name, value):
         if member.startswith("_") or not (is_property or inspect.isroutine(inner)):
             continue
         inner, title = getattr(value, member), f"{value.__name__}.{member}"
-        if text := inspect.getdoc(inner):
+        if inner.__doc__:  # `getdoc` alone would also give what another library's base class says
+            text = inspect.getdoc(inner)
             call = "" if is_property else _call(title, inner)
             parts.append(f"#### {title}\n\n{call}{_markdown(text)}\n")
     return "\n".join(parts)
@@ -173,12 +194,8 @@ def api():
         sections[topic_of[start]].append(_documented(f"ns.{name}", value))
     for module in MODULES:
         sections[module] = [_documented(*named) for named in _public(import_module(module)).items()]
-    opening = (
-        "# Python API\n\nThe examples have netspace as `ns`, networkx as `nx` and NumPy as `np`.\n"
-    )
-    return "\n".join(
-        [opening, *("\n".join([f"## {t}\n", *parts]) for t, parts in sections.items())]
-    )
+    topics = ["\n".join([f"## {topic}\n", *parts]) for topic, parts in sections.items()]
+    return "\n".join([API_INTRODUCTION, *topics])
 
 
 PAGES = {"catalogue.md": catalogue, "commands.md": commands, "api.md": api}

@@ -3,39 +3,49 @@
 import re
 import runpy
 import shlex
+import shutil
+import tarfile
 from itertools import takewhile
 from pathlib import Path
 
-import networkx as nx
 import pytest
 from typer.main import get_command
 
-import netspace as ns
 from netspace.plugins import hooks
 from netspace_cli.main import app
 from support import sql
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
+TUTORIAL, LAB = DOCS / "start/tutorial.md", DOCS / "guides/lab.md"
 
 
 def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
 
 
-RUN = "files sweeps comparing store datasets plugins maps temporal between null-models"
-RUN += " approximations cohorts"
+def for_each(pages):
+    return pytest.mark.parametrize("page", list(pages), ids=lambda page: page.name)
 
 
-@pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in RUN.split())])
+@for_each(page for page in PAGES if blocks(page, "python") and page not in (TUTORIAL, LAB))
 def test_python_examples_run(page):
-    assert blocks(page, "python")
     exec("\n".join(blocks(page, "python")), {})
     for query in blocks(page, "sql"):
-        assert sorted((p, pairs) for p, _, _, pairs in sql("lab.db", query)) == [
-            (0.01, 8),
-            (0.1, 8),
-        ]
+        counts = [(p, pairs) for p, _, _, pairs in sql("lab.db", query)]
+        assert sorted(counts) == [(0.01, 8), (0.1, 8)]
+
+
+def test_the_tutorial_shows_the_example_as_it_is():
+    example = (ROOT / "examples/gcd11/gcd11_netspace/__init__.py").read_text("utf-8")
+    assert [block in example for block in blocks(TUTORIAL, "python")] == [True, True]
+
+
+def test_the_cluster_example_imports():
+    """Its sweep needs SLURM, and stands under a `__main__` guard."""
+    (example,) = blocks(LAB, "python")
+    exec(example, {"__name__": "example"})
 
 
 def command_lines(page):
@@ -44,7 +54,7 @@ def command_lines(page):
     for block in blocks(page, "sh"):
         for line in block.replace("\\\n", " ").splitlines():
             words = shlex.split(line, comments=True)
-            if "netspace" in words and words[0] not in ("cd", "git"):
+            if "netspace" in words and words[0] != "cd":
                 arguments = words[words.index("netspace") + 1 :]
                 found.append(list(takewhile(lambda word: word not in (">", "|", "&&"), arguments)))
     return found
@@ -62,81 +72,92 @@ def parse(arguments):
 def scaled_down(arguments):
     """The same command, with few pairs of small graphs and no worker processes."""
     name, values = parse(arguments)
-    smaller = [re.sub(r"^n=\d{3,}$", "n=30", word) for word in arguments]
-    smaller = [re.sub(r"^(\w+=l(?:in|og):.+):\d+$", r"\1:3", word) for word in smaller]
+    smaller = [re.sub(r"\bn=\d{3,}\b", "n=30", word) for word in arguments]
+    smaller = [re.sub(r"(=l(?:in|og):[^:]+:[^:]+):\d+$", r"\1:3", word) for word in smaller]
     limits = {"jobs": 0, "pairs": 2, "samples": 19, "permutations": 99}
+    if name == "compare" and not values["null"]:
+        del limits["samples"]
+    if name == "scorecard":
+        limits["pairs"] = 1
+    if name == "reproduce":  # a study fixes its graphs' sizes, so only its distances can be cut
+        smaller += ["-d", "HAM"]
     for option in limits.keys() & values.keys():
-        if option != "samples" or name != "compare" or values["null"]:
-            smaller += [f"--{option}", str(limits[option])]
+        smaller += [f"--{option}", str(limits[option])]
     return smaller
 
 
-MINE = """
-import netspace as ns
-
-@ns.hookimpl
-def netspace_distances():
-    return [ns.Distance("mine", descriptor="edges", metric="hamming")]
-"""
-ONLY_PARSED = {"reproduce", "scorecard"}
-"""Their studies fix the graphs' sizes, so they take minutes. tests/studies runs them."""
+@pytest.fixture(scope="module")
+def written_samples(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("samples")
+    runpy.run_path(str(ROOT / "examples/make_samples.py"))["write_samples"](folder)
+    return folder
 
 
-def write_stand_ins(page, monkeypatch):
-    """The files that the examples name."""
-    for seed, name in enumerate(["a", "b"]):
-        graph = nx.connected_watts_strogatz_graph(20, 4, 0.3, seed=seed)
-        nx.write_gml(graph, f"{name}.gml")
-        nx.write_edgelist(graph, f"{name}.csv", delimiter=",", data=False)
-    for rewiring, folder in [(0.2, "networks"), (0.1, "patients"), (0.9, "controls")]:
-        Path(folder).mkdir()
-        for seed in range(4):
-            graph = nx.connected_watts_strogatz_graph(12, 4, rewiring, seed=seed)
-            nx.write_gml(graph, f"{folder}/{seed}.gml")
-    contacts = [f"{3600 * hour} hub n{i}" for hour in range(24) for i in range(2 + hour % 4)]
-    Path("contacts.dat").write_text("\n".join(["time source target", *contacts]))
-    Path("mine.py").write_text(MINE)
-    text = "\n".join(blocks(page, "sh"))
-    for store, cue in [("laptop.db", "laptop.db"), ("netspace.db", "netspace results")]:
-        if cue in text:
-            ns.sweep("ws", n=30, k=8, p=[0.01, 0.1], pairs=8, distances="POR", db=store, jobs=0)
-    # In place of installing the tutorial's package.
-    monkeypatch.syspath_prepend(ROOT / "examples/gcd11")
-    Path("gcd.py").write_text("from gcd11_netspace import netspace_distances\n")
+@pytest.fixture
+def samples(written_samples):
+    """The sample files, in the test's own folder."""
+    shutil.copytree(written_samples, ".", dirs_exist_ok=True)
 
 
-@pytest.mark.parametrize("page", list(filter(command_lines, PAGES)), ids=lambda page: page.name)
-def test_shell_examples_run(page, cli, monkeypatch):
-    write_stand_ins(page, monkeypatch)
+@for_each(filter(command_lines, PAGES))
+def test_shell_examples_run(page, samples, cli, monkeypatch):
     for arguments in command_lines(page):
-        name, values = parse(arguments)
-        if name in ONLY_PARSED:
-            ns.resolve_distances(values["distance"])
-            continue
         ran = cli("", *scaled_down(arguments))
         assert ran.status == 0, (arguments, ran.err)
-        if arguments == ["plugins", "new", "gcd11"]:
+        if arguments == ["plugins", "new", "gcd11"]:  # in place of installing the finished package
+            monkeypatch.syspath_prepend(ROOT / "examples/gcd11")
+            Path("gcd.py").write_text("from gcd11_netspace import netspace_distances\n")
             monkeypatch.setenv("NETSPACE_PLUGINS", "gcd.py")
 
 
-def test_the_tutorial_shows_the_example_as_it_is():
-    example = (ROOT / "examples/gcd11/gcd11_netspace/__init__.py").read_text("utf-8")
-    assert [block in example for block in blocks("docs/tutorial.md", "python")] == [True, True]
+@for_each(PAGES)
+def test_every_example_names_its_language(page):
+    """One that does not would escape the tests above."""
+    assert "```" not in re.findall(r"(?m)^```.*", page.read_text("utf-8"))[::2]
 
 
-def test_the_catalogue_is_current():
-    made = runpy.run_path(str(ROOT / "docs/make_catalogue.py"))
-    assert made["PAGE"].read_text("utf-8") == made["catalogue"]()
+def test_the_samples_hold_what_the_first_steps_say(samples, cli):
+    def table(line):
+        return cli(f"{line} --format csv --jobs 0").table
+
+    assert table("explain a.gml b.csv -d JAC")["node"][0] == 0
+    assert table("compare a.gml b.csv -d JAC --null rewire")["p_value"][0] == 0.01
+    nodes = table("explain scans/ --table participants.tsv --by group --permutations 99")
+    assert nodes["node"][0] == "region01"
+    assert "period: 24 hours" in cli("temporal contacts.dat --window 1h --jobs 0").err
+    assert "change at 2012" in cli("temporal years/ --snapshots --jobs 0").err
 
 
-def test_every_hook_is_documented_and_every_page_listed():
-    text = (ROOT / "docs/plugins.md").read_text("utf-8")
+def test_the_study_shows_what_its_commands_print(shared, cli):
+    with tarfile.open(shared / "data/cohorts/adhd/matrices.tar.xz") as archive:
+        archive.extractall("scans", filter="data")
+    shutil.copy(shared / "data/cohorts/adhd/participants.tsv", ".")
+    for block in blocks(DOCS / "start/study.md", "console"):
+        command, shown = block.removeprefix("$ netspace ").split("\n", 1)
+        ran = cli(f"{command} --jobs 0")
+        assert set(shown.split()) - set((ran.out + ran.err).split()) == set()
+
+
+@pytest.mark.parametrize("name", ["catalogue.md", "commands.md", "api.md"])
+def test_the_reference_is_current(name):
+    make = runpy.run_path(str(DOCS / "make_reference.py"))["PAGES"][name]
+    is_current = (DOCS / "reference" / name).read_text("utf-8") == make()
+    assert is_current, "run `python docs/make_reference.py`"
+
+
+def test_every_hook_is_documented():
+    text = (DOCS / "reference/plugins.md").read_text("utf-8")
     assert [name for name in dir(hooks) if name.startswith("netspace_") and name not in text] == []
-    readme = PAGES[0].read_text("utf-8")
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@for_each([ROOT / "README.md", DOCS / "index.md"])
+def test_every_page_is_listed(page):
+    text = page.read_text("utf-8")
+    paths = [other.relative_to(DOCS).as_posix() for other in DOCS.glob("*/*.md")]
+    assert [path for path in paths if path not in text] == []
+
+
+@for_each(PAGES)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / path if path else page
