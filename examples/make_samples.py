@@ -59,14 +59,15 @@ def write_cohort(folder: Path) -> None:
     rng = np.random.default_rng(0)
     shape = len(REGIONS), len(REGIONS)
     common = rng.uniform(4, 9, shape)
-    is_joined = rng.random(shape) < 0.4
+    edge_chance = rng.choice([0.05, 0.95], shape, p=[0.6, 0.4])
     illness = np.zeros(shape)
     illness[0, 1:5] = 3
-    is_joined[0, 1:5] = True
+    edge_chance[0, 1:5] = 1
     participants, sessions = [], []
     for number in range(1, 25):
         name, group = f"sub-{number:02}", "patient" if number % 2 else "control"
         participants.append((name, group, rng.choice(["F", "M"]), round(rng.uniform(8, 18), 1)))
+        is_joined = rng.random(shape) < edge_chance
         healthy = common + rng.normal(size=shape)
         scan = healthy + illness if group == "patient" else healthy
         write_scan(is_joined * scan, folder / "scans" / f"{name}.csv")

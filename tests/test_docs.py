@@ -74,13 +74,18 @@ def scaled_down(arguments):
     name, values = parse(arguments)
     smaller = [re.sub(r"\bn=\d{3,}\b", "n=30", word) for word in arguments]
     smaller = [re.sub(r"(=l(?:in|og):[^:]+:[^:]+):\d+$", r"\1:3", word) for word in smaller]
-    limits = {"jobs": 0, "pairs": 2, "samples": 19, "permutations": 99}
+    limits = {"jobs": 0, "pairs": 2, "samples": 50 if name == "fit" else 19, "permutations": 99}
     if name == "compare" and not values["null"]:
         del limits["samples"]
-    if name == "scorecard":
-        limits["pairs"] = 1
-    if name == "reproduce":  # a study fixes its graphs' sizes, so only its distances can be cut
+    if name == "explain" and not values["by"]:
+        del limits["permutations"]
+    if values.get("precision"):
+        limits["pairs"] = 100  # the smallest pilot
+    if name == "reproduce" or values.get("precision"):
         smaller += ["-d", "HAM"]
+    # Studies fix their graphs' sizes, so they are only planned here. tests/studies runs them.
+    if name in ("reproduce", "scorecard"):
+        smaller += ["--dry-run"]
     for option in limits.keys() & values.keys():
         smaller += [f"--{option}", str(limits[option])]
     return smaller
