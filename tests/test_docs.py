@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from typer.main import get_command
 
+import netspace as ns
 from netspace.plugins import hooks
 from netspace_cli.main import app
 from support import sql
@@ -29,8 +30,19 @@ def for_each(pages):
     return pytest.mark.parametrize("page", list(pages), ids=lambda page: page.name)
 
 
+@pytest.fixture
+def small_fits(monkeypatch):
+    """Few models and samples, also for the fits within a report, which has no option for that."""
+    fit = ns.fit
+
+    def small_fit(graph, models=None, **options):
+        return fit(graph, models or ["ws", "gnk"], **options | {"samples": 50})
+
+    monkeypatch.setattr(ns, "fit", small_fit)
+
+
 @for_each(page for page in PAGES if blocks(page, "python") and page not in (TUTORIAL, LAB))
-def test_python_examples_run(page):
+def test_python_examples_run(page, small_fits):
     exec("\n".join(blocks(page, "python")), {})
     for query in blocks(page, "sql"):
         counts = [(p, pairs) for p, _, _, pairs in sql("lab.db", query)]
@@ -74,15 +86,15 @@ def scaled_down(arguments):
     name, values = parse(arguments)
     smaller = [re.sub(r"\bn=\d{3,}\b", "n=30", word) for word in arguments]
     smaller = [re.sub(r"(=l(?:in|og):[^:]+:[^:]+):\d+$", r"\1:3", word) for word in smaller]
-    limits = {"jobs": 0, "pairs": 2, "samples": 50 if name == "fit" else 19, "permutations": 99}
+    limits = {"jobs": 0, "pairs": 2, "samples": 19, "permutations": 99}
     if name == "compare" and not values["null"]:
         del limits["samples"]
     if name == "explain" and not values["by"]:
         del limits["permutations"]
     if values.get("precision"):
         limits["pairs"] = 100  # the smallest pilot
-    if name == "reproduce" or values.get("precision"):
-        smaller += ["-d", "HAM"]
+    if name in ("sweep", "reproduce", "between", "regress", "choose") and not values["distance"]:
+        smaller += ["-d", "DJS"]
     # Studies fix their graphs' sizes, so they are only planned here. tests/studies runs them.
     if name in ("reproduce", "scorecard"):
         smaller += ["--dry-run"]
@@ -105,7 +117,7 @@ def samples(written_samples):
 
 
 @for_each(filter(command_lines, PAGES))
-def test_shell_examples_run(page, samples, cli, monkeypatch):
+def test_shell_examples_run(page, samples, small_fits, cli, monkeypatch):
     for arguments in command_lines(page):
         ran = cli("", *scaled_down(arguments))
         assert ran.status == 0, (arguments, ran.err)
