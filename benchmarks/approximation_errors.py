@@ -1,4 +1,4 @@
-"""Print the error tables of docs/approximations.md.
+"""Print the error tables of docs/evidence/accuracy.md.
 
     python benchmarks/approximation_errors.py exact.db [LABEL…]
 

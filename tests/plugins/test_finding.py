@@ -7,7 +7,7 @@ import pytest
 
 import netspace as ns
 
-PAGE = (Path(__file__).parents[2] / "docs/netrd.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/start/netrd.md").read_text("utf-8")
 CLASSES = dict(re.findall(r"(?m)^\| `(\w+)` \| `([\w-]+)`", PAGE))
 
 

@@ -110,7 +110,7 @@ def test_a_study_gives_what_the_sweep_gives(write):
 
 
 def test_the_manuals_example_runs(write):
-    page = (Path(__file__).parents[2] / "docs" / "studies.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/guides/studies.md").read_text(encoding="utf-8")
     study = ns.Study.read(write(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1]))
     assert {"closed form", "p = 0.1", "C/C₀ (right axis)"} <= set(
         legend(study.plot(study.run(jobs=0)))

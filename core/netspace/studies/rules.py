@@ -1,4 +1,4 @@
-"""The rules that turn a curve into a verdict. docs/scorecard.md states each in words."""
+"""The rules that turn a curve into a verdict. docs/guides/scorecard.md states each in words."""
 
 from __future__ import annotations
 
