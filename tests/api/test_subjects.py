@@ -62,3 +62,19 @@ def test_positions_are_never_taken_for_names():
             ns.between(*sides, "HAM", paired=True)
     with pytest.raises(ns.InputError, match="one side have none"):
         ns.between(graphs, dict(enumerate(graphs, 1)), "HAM", paired=True)
+
+
+def test_several_scans_of_one_subject_are_not_taken_as_independent():
+    def scans(people, sessions):
+        names = [f"sub-{person:02}_ses-{session}" for person in people for session in sessions]
+        return {name: ns.sample("gnp", n=9, p=0.5, index=i) for i, name in enumerate(names)}
+
+    once, twice = scans(range(1, 6), [1]), scans(range(10, 15), [1, 2])
+    assert len(ns.between(once, scans(range(10, 15), [1]), "DJS", permutations=9, jobs=0)) == 1
+    with pytest.raises(ns.InputError, match=r"10 graphs of .* are of 5 subjects"):
+        ns.between(once, twice, "DJS", jobs=0)
+    data = ns.Dataset(once | twice).with_columns({"ill": [0] * 5 + [1] * 10})
+    with pytest.raises(ns.InputError, match="of 5 subjects"):
+        ns.between(data, by="ill", distances="DJS", jobs=0)
+    with pytest.raises(ns.InputError, match="by their names, these 15 graphs are of 10 subjects"):
+        ns.regress(data, by="ill", distances="DJS", jobs=0)

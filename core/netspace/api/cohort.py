@@ -29,6 +29,8 @@ SUBJECT_HEADING = re.compile(
     r"(?i)(participant|subj(ect)?|sub|animal|mouse|rat|patient|person|individual|donor)[\W_]*(id)?"
     r"|id"
 )
+_UP_TO_SUBJECT = re.compile(r"(?i)(.*[\W_])?(sub-[a-z0-9]+|sub(j|ject)?[-_]?\d+)")
+"""A name as far as its subject, as in `site1/sub-01` of `site1/sub-01_ses-2`."""
 _NO_VALUE = {"", "n/a", "N/A", "NA", "#N/A", "NaN", "nan"}
 _MOST_CODES = 30
 _FEW_VALUES = 8
@@ -71,7 +73,7 @@ def load_cohort(
     complete = _complete_rows(cells)
     dataset, cells = dataset[complete.tolist()], cells[complete]
     if subject is None:
-        _refuse_repeats(facts[complete].drop(columns=names))
+        _refuse_repeats(facts[complete], names)
     terms = tuple(_term(cells[name], name in categories, name in numbers) for name in names)
     design = Design(terms, _subjects(cells[ids]) if ids else None)
     design.require_estimable()
@@ -108,16 +110,25 @@ def _complete_rows(cells: pd.DataFrame) -> pd.Series[bool]:
     return complete
 
 
-def _refuse_repeats(facts: pd.DataFrame) -> None:
-    """A subject's graphs, taken as independent, make any difference between subjects look real."""
-    for name in filter(SUBJECT_HEADING.fullmatch, facts.columns):
+def repeated_subjects(facts: pd.DataFrame) -> tuple[str | None, int] | None:
+    """If graphs share subjects: the column that shows it, or None for the names, and how many."""
+    for name in filter(SUBJECT_HEADING.fullmatch, map(str, facts.columns)):
         ids = facts[name].dropna()
         if 2 < ids.nunique() < len(ids):
-            raise InputError(
-                f"by the column {name!r}, these {len(ids):,} graphs are of {ids.nunique():,} "
-                f'subjects: give `subject="{name}"`, or `subject="{_NO_SUBJECT}"` if the graphs '
-                "are independent"
-            )
+            return name, ids.nunique()
+    in_names = [found[0] for name in facts.index if (found := _UP_TO_SUBJECT.match(str(name)))]
+    return (None, len(set(in_names))) if 2 < len(set(in_names)) < len(in_names) else None
+
+
+def _refuse_repeats(facts: pd.DataFrame, tested: list[str]) -> None:
+    """A subject's graphs, taken as independent, make any difference between subjects look real."""
+    if found := repeated_subjects(facts.drop(columns=tested)):
+        name, count = found
+        evidence, column = (f"the column {name!r}", name) if name else ("their names", "COLUMN")
+        raise InputError(
+            f"by {evidence}, these {len(facts):,} graphs are of {count:,} subjects: give "
+            f'`subject="{column}"`, or `subject="{_NO_SUBJECT}"` if the graphs are independent'
+        )
 
 
 def _subjects(ids: pd.DataFrame) -> Any:

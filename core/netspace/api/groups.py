@@ -10,6 +10,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias, TypeGuard
 
+import pandas as pd
+
+from netspace.api.cohort import repeated_subjects
 from netspace.api.inputs import (
     GraphLike,
     Graphs,
@@ -62,6 +65,8 @@ def two_sides(
         if first.title == second.title and _is_path(a) and _is_path(b):
             first = replace(first, title=_file_title(a, parts=2))
             second = replace(second, title=_file_title(b, parts=2))
+        for side in (first, second):
+            _refuse_repeats(side.title, pd.DataFrame(index=list(side.graphs)))
         return first, second
     collection: Any = a
     if isinstance(a, str | os.PathLike):
@@ -91,8 +96,20 @@ def _divided(dataset: Dataset, column: str) -> tuple[Group, Group]:
         log.warning(f"graphs with no {column} are left out: {some_of(empty)}")
     note_input(dataset)
     sides = {f"{column} {spell(value)}": dict(dataset[cells.isin([value])]) for value in values}
+    facts = dataset.table.drop(columns=column)
+    for title, graphs in sides.items():
+        _refuse_repeats(title, facts.loc[list(graphs)])
     first, second = (Group(title, graphs=graphs) for title, graphs in sides.items())
     return first, second
+
+
+def _refuse_repeats(title: str, facts: pd.DataFrame) -> None:
+    """A subject's graphs, taken as independent, make any difference between subjects look real."""
+    if found := repeated_subjects(facts):
+        raise InputError(
+            f"the {len(facts):,} graphs of {title} are of {found[1]:,} subjects, and this test "
+            "needs one graph of each: keep one, or use `regress`, which allows for repeats"
+        )
 
 
 def _side(given: Any, reading: Mapping[str, Any]) -> Group:

@@ -124,6 +124,8 @@ def _cell(value: Any) -> tuple[str, float | None]:
         return str(value) if abs(value) < 10_000 else f"{value:,}", value
     if isinstance(value, float):
         return f"{value:,.0f}" if 1e3 <= abs(value) < 1e12 else f"{value:z.3g}", value
+    if isinstance(value, pd.Timestamp):
+        return f"{value:%Y-%m-%d %H:%M %Z}".strip(), None
     return str(value), None
 
 

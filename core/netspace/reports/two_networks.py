@@ -145,8 +145,10 @@ def _model(contents: Contents, name: str, graph: ns.Graph, seed: int) -> None:
         section.say(" ".join(str(found).splitlines()))
         section.figure(found.plot(), f"The models' probabilities, and the closest against {name}.")
         section.table(found.models, "The probabilities suppose that one of these models made it.")
+        p_value = found.models.set_index("model")["fit_p_value"][found.closest]
         contents.findings.append(
-            f"{name} could have come from the model {found.best}."
+            f"{name} could have come from the model {found.best}, which a test of fit does not "
+            f"reject (p = {p_value:.2g})."
             if found.best
             else f"No probable model fits {name}. The closest is {found.closest}."
         )
