@@ -4,13 +4,17 @@ from collections import Counter
 
 import networkx as nx
 import numpy as np
+import ot
 import pytest
 import scipy
 from hypothesis import given
+from hypothesis import strategies as st
 
 import netspace as ns
+from netspace.numerics import compiled
 from netspace.plugins.registry import installed_registry
 from netspace.testing import check_distance
+from netspace_plugins.metrics.wasserstein.paths import cheapest_plan
 from support import graphs, renamed
 
 PATH, STAR = nx.path_graph(4), nx.star_graph(3)
@@ -265,3 +269,16 @@ def test_any_descriptor_with_any_metric_that_fits():
     assert ns.distance(g, h, "affinities/jsd") == pytest.approx(expected)
     with pytest.raises(ns.InputError, match="those that fit: wasserstein"):
         ns.distance(g, h, "nonbacktracking-spectrum/jsd")
+
+
+@given(st.integers(0, 10**6), st.integers(1, 25), st.integers(1, 25), st.booleans())
+def test_small_transport_plans_are_as_cheap_as_pots(seed, n, m, with_ties):
+    rng = np.random.default_rng(seed)
+    supply, demand = (rng.integers(0, 4, size) + (np.arange(size) == 0.0) for size in (n, m))
+    supply, demand = supply / supply.sum(), demand / demand.sum()
+    costs = rng.integers(0, 3, (n, m)).astype(float) if with_ties else rng.random((n, m))
+    plan = cheapest_plan(supply, demand, costs)
+    assert plan.min() >= 0
+    assert [*plan.sum(axis=1), *plan.sum(axis=0)] == pytest.approx([*supply, *demand], abs=1e-13)
+    assert np.vdot(plan, costs) == pytest.approx(ot.emd2(supply, demand, costs), abs=1e-12)
+    assert np.array_equal(compiled(cheapest_plan)(supply, demand, costs), plan)

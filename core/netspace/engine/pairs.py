@@ -38,7 +38,7 @@ class Drive(Protocol):
 _TILE_BYTES = 256 << 20
 _TILE_GRAPHS, _BLOCK_GRAPHS = 256, 512
 _LONG_ORDER = 2_000
-_NODES_A_BATCH = 500
+_NODES_A_BATCH, _ENOUGH_BATCHES = (500, 4_000), 32
 _NODES_AN_INSERT = 100_000
 _PAIRS_A_LOOKUP = 20_000
 _PAIRS_A_SORT = 2_000_000
@@ -77,7 +77,9 @@ class GraphsInHand:
             receive(members, result)
             return len(members)
 
-        jobs = map(job, self._by_nodes(positions, _NODES_A_BATCH))
+        all_nodes = sum(self._graphs[position].n for position in positions)
+        nodes = int(np.clip(all_nodes // _ENOUGH_BATCHES, *_NODES_A_BATCH))
+        jobs = map(job, self._by_nodes(positions, nodes))
         self._drive("describing graphs", len(positions), jobs)
 
     def evaluate(self, pairs: Ints) -> Outcomes:

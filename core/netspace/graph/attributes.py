@@ -76,4 +76,9 @@ def attribute_bytes(attributes: Attributes) -> bytes:
 
 
 def attributes_from_bytes(data: bytes) -> dict[str, Array]:
-    return {name: attribute_array(values) for name, values in json.loads(data).items()}
+    """Each list has one type already, and its first value tells which."""
+    arrays = {}
+    for name, values in json.loads(data).items():
+        is_text = bool(values) and (values[0] is None or isinstance(values[0], str))
+        arrays[name] = read_only(np.array(values, dtype=object if is_text else None))
+    return arrays

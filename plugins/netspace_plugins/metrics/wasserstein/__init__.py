@@ -4,8 +4,13 @@ import numpy as np
 import scipy
 
 import netspace as ns
+from netspace.numerics import compiled, worth_compiling
+from netspace_plugins.metrics.wasserstein.paths import cheapest_plan
 
 Weighted = tuple[ns.Array, ns.Floats]
+
+_SMALL = 70**2
+_SECONDS_A_CELL = 2e-5
 
 
 def _terms(a: ns.Array | Weighted, b: ns.Array | Weighted) -> ns.Columns:
@@ -34,12 +39,13 @@ def wasserstein(a: ns.Array | Weighted, b: ns.Array | Weighted) -> float:
     """
     a, b = _normalised(a), _normalised(b)
     most_points = max(len(a[0]), len(b[0]))
-    if _is_own_conjugate(a) and _is_own_conjugate(b):
+    is_assignment = len(a[1]) == len(b[1]) and not np.ptp([a[1], b[1]])
+    if not is_assignment and _is_own_conjugate(a) and _is_own_conjugate(b):
         a, b = _folded(a), _folded(b)
     (sources, supply), (targets, demand) = a, b
     costs = _costs(sources, targets)
 
-    # If a few equal units make up all masses, an assignment spares the slow import of POT.
+    # If a few equal units make up all masses, that is an assignment, which is quicker.
     masses = np.concatenate([supply, demand])
     units = masses / masses[masses > 0].min()
     if units.sum() < 2 * most_points + 1 and np.abs(units - units.round()).max() < 1e-12:
@@ -56,6 +62,10 @@ def _costs(sources: ns.Array, targets: ns.Array) -> ns.Floats:
 
 def _plan(supply: ns.Floats, demand: ns.Floats, costs: ns.Floats) -> ns.Floats:
     """The mass that moves from each source to each target."""
+    if costs.size <= _SMALL and np.isfinite(costs).all():
+        plain = not worth_compiling(costs.size * _SECONDS_A_CELL)
+        solve = cheapest_plan if plain else compiled(cheapest_plan)
+        return np.asarray(solve(supply, demand, np.ascontiguousarray(costs, dtype=float)))
     import ot
 
     plan, log = ot.emd(
