@@ -52,7 +52,9 @@ def _long_lists() -> Iterator[Row]:
             lines = map("\t".join, zip(*rng.choice(labels, (2, edges)), strict=True))
             Path(path).write_text("\n".join(lines) + "\n")
         theirs = sum(timed(partial(pd.read_csv, path, sep="\t", header=None), 1) for path in paths)
-        ours = seconds[edges, prefix] = timed(partial(ns.distance, *paths, "JAC", nodes="union"), 8)
+        work = partial(ns.distance, *paths, "JAC", nodes="union")
+        work()  # after an install, the first long list with text labels compiles a loop
+        ours = seconds[edges, prefix] = timed(work, 4)
         name = f"2 lists of {edges:,} edges" + (", text labels" if prefix else "")
         row = partial(Row, "read, then JAC", name)
         if edges == 500_000:

@@ -54,7 +54,7 @@ def _peer(name: str, graphs: list[ns.Graph]) -> tuple[float, np.ndarray]:
 def _orbit_rows() -> Iterator[Row]:
     for ensemble, parameters in COUNTED:
         graph = ns.sample(ensemble, **parameters)
-        count = partial(ns.describe, graph.to_networkx(), "orbit-counts")
+        count = partial(ns.describe, graph.to_networkx(), "orbit-counts", raw=True)
         theirs, expected = _peer("orbit-count", [graph])
         note = "equal counts" if np.array_equal(count(), expected) else "THE COUNTS DIFFER"
         name = _name(ensemble, parameters)
