@@ -12,6 +12,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from rich.cells import cell_len
 
+import netspace as ns
 from netspace_cli.main import run
 from postgres_server import programs, running_server
 
@@ -133,3 +134,14 @@ def db(request, tmp_path):
     if request.param == "sqlite":
         return str(tmp_path / "a store?.db")
     return request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture
+def small_fits(monkeypatch):
+    """Few models and samples, also for the fits within a report, which has no option for that."""
+    fit = ns.fit
+
+    def small_fit(graph, models=None, **options):
+        return fit(graph, models or ["ws", "gnk"], **options | {"samples": 50})
+
+    monkeypatch.setattr(ns, "fit", small_fit)

@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 from typer.main import get_command
 
-import netspace as ns
 from netspace.plugins import hooks
 from netspace_cli.main import app
 from support import sql
@@ -28,17 +27,6 @@ def blocks(page, language):
 
 def for_each(pages):
     return pytest.mark.parametrize("page", list(pages), ids=lambda page: page.name)
-
-
-@pytest.fixture
-def small_fits(monkeypatch):
-    """Few models and samples, also for the fits within a report, which has no option for that."""
-    fit = ns.fit
-
-    def small_fit(graph, models=None, **options):
-        return fit(graph, models or ["ws", "gnk"], **options | {"samples": 50})
-
-    monkeypatch.setattr(ns, "fit", small_fit)
 
 
 @for_each(page for page in PAGES if blocks(page, "python") and page not in (TUTORIAL, LAB))

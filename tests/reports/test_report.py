@@ -109,7 +109,7 @@ def test_quality_checks_name_the_doubtful_files():
     assert "Outlying in edges: thin." in first
 
 
-def test_two_networks(cli):
+def test_two_networks(cli, small_fits):
     before = nx.relabel_nodes(nx.connected_watts_strogatz_graph(30, 4, 0.2, seed=1), "n{}".format)
     after = before.copy()
     after.add_edges_from(("n0", f"n{i}") for i in range(10, 14))
