@@ -10,7 +10,7 @@ from harness import Row
 
 SECTIONS = (
     "together alone spectrum matrices nearest_peers subgraphs large samplers reading commands "
-    "sweeps store datasets temporal cohorts precision approximations fitting"
+    "sweeps store datasets temporal cohorts precision approximations fitting analyses"
 )
 
 
