@@ -32,6 +32,8 @@ def rows() -> Iterator[Row]:
                 with suppress(ns.Undefined):
                     ns.distance(g, h, label)
                     ours[kind] = timed(partial(ns.distance, g, h, label), 0.3)
+            if not ours:  # GEO needs correlation matrices
+                continue
             ahead = {it: peer / ours[it] for it in ours if (peer := theirs[it].get(label))}
             kind = min(ahead, key=ahead.get) if ahead else max(ours, key=ours.get)
             notes = [f"median {median(ahead.values()):.3g}×"] if ahead else []
