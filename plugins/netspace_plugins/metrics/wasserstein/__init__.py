@@ -9,7 +9,7 @@ from netspace_plugins.metrics.wasserstein.paths import cheapest_plan
 
 Weighted = tuple[ns.Array, ns.Floats]
 
-_SMALL = 70**2
+_SMALL = 120**2
 _SECONDS_A_CELL = 2e-5
 
 
