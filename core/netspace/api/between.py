@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from netspace.api.cohort import PERMUTATIONS
 from netspace.api.compare import caveats, command_text
 from netspace.api.defaults import correspondence, default_distances
 from netspace.api.groups import Group, SideLike, two_sides
@@ -52,7 +53,6 @@ COLUMNS = [
 ]
 
 _SAMPLES = Option("samples", int, allowed=Range(2, 10_000))
-_PERMUTATIONS = Option("permutations", int, allowed=Range(1, 1_000_000))
 
 log = logging.getLogger("netspace")
 
@@ -122,7 +122,7 @@ def between(
     0      DJS     0.01
     """
     samples, seed = _SAMPLES.coerce(samples), SEED.coerce(seed)
-    permutations = _PERMUTATIONS.coerce(permutations)
+    permutations = PERMUTATIONS.coerce(permutations)
     with running("between", db, jobs, executor, progress) as runner:
         first, second = two_sides(a, b, by, **(reading or {}))
         if b is None:

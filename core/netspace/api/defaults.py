@@ -12,6 +12,7 @@ from itertools import combinations
 import numpy as np
 
 from netspace.common.arrays import Ints
+from netspace.engine.metrics import NEARLY_COMPLETE
 from netspace.engine.runner import Runner
 from netspace.graph.alignment import Nodes
 from netspace.graph.graph import Graph
@@ -21,7 +22,6 @@ from netspace.plugins.selection import resolve_distance
 
 _LEAST_CORRELATION = 0.2
 """Connectomes have 0.6 to 0.9, growing networks up to 0.14, and relabelled graphs 0."""
-_NEARLY_COMPLETE = 0.9
 _SAMPLED_PAIRS = 101
 
 
@@ -117,7 +117,7 @@ def _signed(graphs: Collection[Graph]) -> bool:
 
 def _nearly_complete(graphs: Collection[Graph]) -> bool:
     """Whether most of the graphs join nearly all pairs of nodes, and so differ by their weights."""
-    dense = [graph for graph in graphs if graph.density >= _NEARLY_COMPLETE]
+    dense = [graph for graph in graphs if graph.density >= NEARLY_COMPLETE]
     return 2 * len(dense) > len(graphs) and any(graph.weighted for graph in dense)
 
 

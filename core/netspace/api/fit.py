@@ -17,6 +17,7 @@ from netspace.common.arrays import Floats
 from netspace.common.docstrings import shared_parameters
 from netspace.common.errors import Failed, InputError, NoValue, TooLarge, require
 from netspace.common.profiles import PERCENTILES
+from netspace.engine.metrics import NEARLY_COMPLETE
 from netspace.engine.runner import Runner, running
 from netspace.engine.samples import DescribedSample
 from netspace.graph.graph import Graph
@@ -34,7 +35,6 @@ MIN_NODES, MAX_NODES, MAX_EDGES = 10, 50_000, 500_000
 
 _SAMPLES = Option("samples", int, allowed=Range(50, 2_000))
 _NODES_AND_EDGES_A_MODEL = 12_000_000
-_NEARLY_COMPLETE = 0.9
 _EDGE = 0.02
 """An interval that comes within this share of a range's end may have been cut short by it."""
 
@@ -100,7 +100,7 @@ def _simple_graph(given: Graph) -> tuple[Graph, list[str]]:
             f"and a fit takes at most {MAX_NODES:,} and {MAX_EDGES:,}"
         )
     require(
-        not given.weighted or graph.density < _NEARLY_COMPLETE,
+        not given.weighted or graph.density < NEARLY_COMPLETE,
         "the models have no weights, and without those this network is nearly complete: keep its "
         "heaviest edges with `density=0.1` or `threshold=`",
     )

@@ -15,7 +15,7 @@ from netspace.plugins.binding import BoundDistance
 from netspace.plugins.kinds import MATCHERS
 from netspace.plugins.parts import Distance
 
-_NEARLY_COMPLETE = 0.9
+NEARLY_COMPLETE = 0.9
 _DIFFERENT_NODES = Missing(
     Undefined.status, 'the node sets differ: use `nodes="union"` or `nodes="common"`'
 )
@@ -49,7 +49,7 @@ def hides_weights(distance: BoundDistance, described: DescribedGraph) -> bool:
 
 def is_blind_to(distance: BoundDistance, described: DescribedGraph) -> bool:
     traits = distance.definition
-    return not traits.weights and described.view(traits).density >= _NEARLY_COMPLETE
+    return not traits.weights and described.view(traits).density >= NEARLY_COMPLETE
 
 
 def only_weights_differ(distance: BoundDistance, a: DescribedGraph, b: DescribedGraph) -> bool:

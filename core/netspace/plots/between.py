@@ -23,9 +23,9 @@ from netspace.plots.style import (
     plain,
     scale_for_grid,
 )
+from netspace.stats.significance import LEVEL
 
-_LEVEL = 0.05
-_VERDICTS = {True: f"adjusted p ≤ {_LEVEL}", False: "not significant"}
+_VERDICTS = {True: f"adjusted p ≤ {LEVEL}", False: "not significant"}
 _OPTIONAL_COLUMNS: dict[str, Any] = {
     "aligned": False,
     "energy_sem": np.nan,
@@ -54,7 +54,7 @@ def plot_between(table: pd.DataFrame, path: Target = None) -> Figure:
     """
     require("energy" in table and len(table), "give a table from `between`")
     parameters = list(table.columns[: list(table.columns).index("distance")])
-    table = table.assign(significant=table["p_adjusted"] <= _LEVEL)
+    table = table.assign(significant=table["p_adjusted"] <= LEVEL)
     for name, fallback in _OPTIONAL_COLUMNS.items():
         table[name] = table.get(name, fallback)
     return _along_range(table, parameters, path) if parameters else _ranking(table, path)
