@@ -197,7 +197,7 @@ class ModelSamples:
         if misfit.p_values.min() <= LEVEL:
             # The properties that it misses would pull it away from the network's density.
             for column in np.flatnonzero(~self._others):
-                draws[column] = along_trend(self._positions[:, column], self._places, place)
+                draws[column] = along_trend(self._positions[:, column], self._places - place)
         clipped = (each.clip(0, 1) for each in draws)
         posterior = dict(zip(self.matched.point.priors, clipped, strict=True))
         return FittedModel(posterior, [each.name for each in self._tested], misfit)

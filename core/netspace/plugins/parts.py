@@ -75,12 +75,21 @@ class Ensemble(FunctionPart):
         For `fit`, a range such as ``"log:1e-3:1"``, a list or a value for each parameter but `n`
         and `density`; or a function from the number of nodes to those. An ensemble that has them
         is among the default models.
+    variants : sequence of callable, optional
+        Functions like `function` that draw the same model under another common convention, such
+        as the graph that growth starts from. Only `fit` uses them, for equal shares of its samples.
     """
 
     check: Function | None = None
     size: Callable[..., tuple[float, float]] | None = None
     density: str | None = None
     plausible: Mapping[str, Any] | Callable[[int], Mapping[str, Any]] | None = None
+    variants: Sequence[Function] = ()
+
+    @property
+    def functions(self) -> list[Function]:
+        """All the code that decides its samples."""
+        return [self.function, *self.variants]
 
     def __post_init__(self) -> None:
         taken = ", ".join(sorted(RESERVED & set(self.options)))

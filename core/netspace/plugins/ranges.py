@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -99,7 +99,8 @@ class RangedPoint(Point):
     """A point with a `Prior` in place of some parameters. Its samples are simple graphs.
 
     The seed and a sample's number decide its parameters, so those need not be stored. Sample 0
-    lies in the middle of every range, which makes it a fair probe of the ensemble.
+    lies in the middle of every range, which makes it a fair probe of the ensemble. The ensemble's
+    function and its variants draw the samples in turn.
 
     With `mean_degrees`, each sample gains or loses random edges until it has one of those.
     """
@@ -113,6 +114,8 @@ class RangedPoint(Point):
     @property
     def values(self) -> dict[str, Any]:
         written = {name: str(prior) for name, prior in self.priors.items()}
+        if self.ensemble.variants:
+            written["variants"] = str(len(self.ensemble.variants))
         return super().values | written | {"mean degree": str(self.mean_degrees or "its own")}
 
     @property
@@ -145,7 +148,14 @@ class RangedPoint(Point):
 
     def sample(self, seed: int, index: int) -> Graph:
         point = self.at(self.positions(seed, index, index + 1)[0])
-        graph = point.sample(seed, UNSEEN + index).as_unweighted().as_undirected()
+        functions = self.ensemble.functions
+        variant = replace(self.ensemble, function=functions[index % len(functions)])
+        graph = (
+            replace(point, ensemble=variant)
+            .sample(seed, UNSEEN + index)
+            .as_unweighted()
+            .as_undirected()
+        )
         if self.mean_degrees is None:
             return graph
         rng = np.random.default_rng(int(key_of("edges", self.values, seed, index), 16))

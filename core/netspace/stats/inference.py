@@ -16,14 +16,18 @@ from netspace.stats.significance import p_values, rounding
 
 _TREES = 120
 _PENALTIES = np.logspace(-4, 1, 11)
-_SMALLEST_ERROR = 0.3
+_SMALLEST_ERROR = 0.4
 """No estimate is trusted to err by less than this share of the mean error."""
+_NEAREST_SHARE = 0.3
+"""Of the samples, which give a parameter's distribution."""
+_WEIGHT_OF_OTHERS, _WEIGHT_OF_ERROR = 0.4, 3
+"""In choosing those, the other estimates and the likely error count so much beside its estimate."""
 _FOLDS = 5
 _SMALLEST_SPREAD = 1e-3
 """Of a feature that a model holds nearly constant, so that a trifle does not reject it."""
-_SMALLEST_VARIANCE = 0.1
+_SMALLEST_VARIANCE = 0.3
 """Added in every direction before standardised features are decorrelated."""
-_LINEAR_UP_TO = 3
+_LINEAR_UP_TO = 6
 """Standard deviations, past which a residual grows as a logarithm. So no feature decides alone."""
 _DENSITY_SCALE = 0.25
 """A change in log density that counts as much as a standard deviation of a parameter."""
@@ -103,23 +107,28 @@ class Estimator:
     def estimate(self, features: Floats) -> tuple[Floats, list[Floats]]:
         """One graph's parameters, and for each some draws from its distribution.
 
-        Those are its values in the fifth of the samples whose estimates are nearest, moved along
-        their trend to this estimate and scaled to its likely error.
+        Those are its values in the samples whose estimates and likely errors are most like this
+        graph's, moved along their trend to its estimates and scaled to its likely error.
         """
         (kernel_row,) = self._kernel(self._normal_scores(features[None]))
         estimates = self._estimates.predict(kernel_row)
         least = _SMALLEST_ERROR * self._errors.centre + 1e-12
         own_errors = np.maximum(self._errors.predict(kernel_row), least)
-        scales = own_errors / np.maximum(self._errors.left_out, least)
+        errors = np.maximum(self._errors.left_out, least)
+        spreads = self.left_out.std(axis=0) + 1e-12
+        offsets = (self.left_out - estimates) / spreads
+        error_offsets = (errors - own_errors) / spreads
+        count = max(20, round(_NEAREST_SHARE * len(offsets)))
         draws = []
-        for column, own in enumerate(estimates):
-            by_nearness = np.argsort(np.abs(self.left_out[:, column] - own), kind="stable")
-            nearest = by_nearness[: max(20, len(by_nearness) // 5)]
-            others, values = self.left_out[nearest, column], self._parameters[nearest, column]
-            offsets = others - others.mean()
-            trend = np.clip(offsets @ values / (offsets @ offsets or 1), 0, 2)
-            moved = values + trend * (own - others)
-            draws.append(moved.mean() + (moved - moved.mean()) * scales[nearest, column])
+        for column in range(len(estimates)):
+            weights = np.where(np.arange(len(estimates)) == column, 1, _WEIGHT_OF_OTHERS)
+            unlike = np.column_stack(
+                [weights * offsets, _WEIGHT_OF_ERROR * error_offsets[:, column]]
+            )
+            nearest = np.argsort((unlike**2).sum(axis=1), kind="stable")[:count]
+            moved = along_trend(self._parameters[nearest, column], offsets[nearest])
+            scales = own_errors[column] / errors[nearest, column]
+            draws.append(moved.mean() + (moved - moved.mean()) * scales)
         return estimates, draws
 
     def _normal_scores(self, features: Floats) -> Floats:
@@ -137,10 +146,10 @@ class Estimator:
         return np.asarray(1 + products + np.exp(-squares / 2))
 
 
-def along_trend(values: Floats, places: Floats, place: Floats) -> Floats:
-    """Values, each with its row of `places`, moved along their linear trend to one place."""
-    slopes = np.linalg.lstsq(places - places.mean(axis=0), values - values.mean())[0]
-    return np.asarray(values + (place - places) @ slopes)
+def along_trend(values: Floats, offsets: Floats) -> Floats:
+    """Values, each with its row of `offsets` from one place, moved there along their linear trend."""
+    slopes = np.linalg.lstsq(offsets - offsets.mean(axis=0), values - values.mean(), rcond=1e-6)[0]
+    return np.asarray(values - offsets @ slopes)
 
 
 def interval(draws: Floats, *, discrete: bool) -> tuple[float, float]:
@@ -183,7 +192,7 @@ class FitTest:
         self._scales = np.append(_DENSITY_SCALE, places[:, 1:].std(axis=0) + 1e-9)
         self._features, self._places = features, places / self._scales
         self._groups = [*groups, slice(None)]
-        self._count = int(np.clip(len(features) // 4, 15, 50))
+        self._count = int(np.clip(len(features) // 4, 15, 35))
 
         apart = self._squared_distances(self._places)
         np.fill_diagonal(apart, np.inf)
@@ -202,7 +211,7 @@ class FitTest:
         )
         scores = np.vstack([self._score(residuals), self._scores])
         _, adjusted = p_values(scores, np.full(len(self._groups), rounding(scores)))
-        distances = np.exp((scores[0] - self._scores.mean(axis=0)) / 2)
+        distances = np.sqrt((1 + scores[0] ** 2) / (1 + (self._scores**2).mean(axis=0)))
         band = np.quantile(samples[0], [0.05, 0.95], axis=0)
         # A trend must not carry a share past 1, or a count below 0.
         band = band.clip(self._features.min(axis=0), self._features.max(axis=0))
@@ -236,9 +245,9 @@ class FitTest:
         ]
 
     def _score(self, residuals: Floats) -> Floats:
-        """The mean over features of the log of 1 + z², the mean squared distance from samples."""
+        """For each graph and group, the root mean square of its decorrelated residuals."""
         scores = [
-            np.log1p((residuals[:, group] @ whitening) ** 2).mean(axis=1)
+            np.sqrt(((residuals[:, group] @ whitening) ** 2).mean(axis=1))
             for group, whitening in zip(self._groups, self._whitening, strict=True)
         ]
         return np.transpose(scores)

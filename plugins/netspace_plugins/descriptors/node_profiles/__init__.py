@@ -5,16 +5,71 @@ import numpy as np
 import netspace as ns
 from netspace.numerics import compiled, profile, worth_compiling
 
-_SECONDS_A_WALK = 2e-7
+_SECONDS_A_WALK = 6e-7
+
+
+@ns.descriptor("two-step-summary", kind="summary")
+def two_step_summary(graph: ns.Graph) -> tuple[ns.Floats, ns.Floats]:
+    """The node profiles and the subgraph counts, which come from the same walks."""
+    degrees, adjacency = graph.degrees.astype(float), graph.sparse
+    is_long = worth_compiling(_SECONDS_A_WALK * float(degrees @ degrees))
+    count = compiled(_count_walks) if is_long else _count_walks
+    triangles, reach, diamonds, squares = count(adjacency.indptr, adjacency.indices)
+    clustering = 2 * triangles / np.maximum(degrees * (degrees - 1), 1)
+    around = adjacency @ degrees / np.maximum(degrees, 1)
+    profiles = [profile(each) for each in (degrees, clustering, triangles, around, reach)]
+    return np.array(profiles), _subgraph_counts(graph, triangles, diamonds, squares)
+
+
+def _count_walks(starts: ns.Array, neighbours: ns.Array) -> tuple[ns.Ints, ns.Ints, int, int]:
+    """From all walks of two steps, each node's triangles and its nodes at distance 2.
+
+    Two such walks with the same ends make a diamond if those are joined, and a square if not.
+    """
+    n = len(starts) - 1
+    triangles, reach, walks_to = np.zeros((3, n), np.int64)
+    last_beside, last_reached_from = np.full(n, -1), np.full(n, -1)
+    diamonds = squares = 0
+    for node in range(n):
+        own = neighbours[starts[node] : starts[node + 1]]
+        last_beside[own] = node
+        closed = reached = 0
+        for middle in own:
+            for end in neighbours[starts[middle] : starts[middle + 1]]:
+                earlier = walks_to[end] if last_reached_from[end] == node else 0
+                last_reached_from[end], walks_to[end] = node, earlier + 1
+                if last_beside[end] == node:
+                    closed += 1
+                    diamonds += earlier
+                elif end != node:
+                    reached += earlier == 0
+                    squares += earlier
+        triangles[node], reach[node] = closed // 2, reached
+    return triangles, reach, diamonds // 2, squares // 2
+
+
+def _subgraph_counts(graph: ns.Graph, at_nodes: ns.Ints, diamonds: int, squares: int) -> ns.Floats:
+    """From the triangles at the nodes. Here a path, a star or a paw may have further edges."""
+    degrees, (sources, targets) = graph.degrees, graph.ends
+    triangles = at_nodes.sum() // 3
+    wedges = degrees @ (degrees - 1) // 2
+    stars = (degrees * (degrees - 1) // 2) @ (degrees - 2) // 3
+    paths = (degrees[sources] - 1) @ (degrees[targets] - 1) - 3 * triangles
+    paws = at_nodes @ (degrees - 2)  # triangles with a tail
+    open_paths = paths - 2 * paws + 2 * diamonds
+    claws_and_holes = 3 * (stars - paws) + 4 * diamonds + 2 * squares
+    counts = [wedges - 3 * triangles, triangles, open_paths, claws_and_holes, squares, diamonds]
+    return np.array([*counts, paws], dtype=float)
 
 
 @ns.descriptor(
     "node-profiles",
+    needs=[two_step_summary],
     kind="profile",
     keep=True,
     properties=["degree", "clustering", "triangles", "neighbours' degree", "two-step reach"],
 )
-def node_profiles(graph: ns.Graph) -> ns.Floats:
+def node_profiles(summary: tuple[ns.Floats, ns.Floats]) -> ns.Floats:
     """The profiles over the nodes of degree, clustering, triangles, neighbours' degree and reach.
 
     Reach counts the nodes at distance exactly 2. Time grows as the sum of the squared degrees.
@@ -22,36 +77,27 @@ def node_profiles(graph: ns.Graph) -> ns.Floats:
     >>> ns.describe(nx.complete_graph(4), "node-profiles")[:, 0].round(9)
     array([3., 1., 3., 3., 0.])
     """
-    degrees, adjacency = graph.degrees, graph.sparse
-    is_long = worth_compiling(_SECONDS_A_WALK * float(degrees @ degrees))
-    count = compiled(_count_walks) if is_long else _count_walks
-    triangles, reach = count(adjacency.indptr, adjacency.indices)
-    clustering = 2 * triangles / np.maximum(degrees * (degrees - 1), 1)
-    around = adjacency @ degrees / np.maximum(degrees, 1)
-    return np.array([profile(each) for each in (degrees, clustering, triangles, around, reach)])
+    return summary[0]
 
 
-def _count_walks(starts: ns.Array, neighbours: ns.Array) -> tuple[ns.Ints, ns.Ints]:
-    """Each node's triangles, and its nodes at distance 2, from all its walks of two steps."""
-    n = len(starts) - 1
-    triangles, reach = np.zeros(n, np.int64), np.zeros(n, np.int64)
-    last_beside, last_reached_from = np.full(n, -1), np.full(n, -1)
-    for node in range(n):
-        own = neighbours[starts[node] : starts[node + 1]]
-        last_beside[own] = node
-        last_reached_from[node] = node
-        closed = reached = 0
-        for middle in own:
-            for end in neighbours[starts[middle] : starts[middle + 1]]:
-                if last_beside[end] == node:
-                    closed += 1
-                elif last_reached_from[end] != node:
-                    last_reached_from[end] = node
-                    reached += 1
-        triangles[node], reach[node] = closed // 2, reached
-    return triangles, reach
+@ns.descriptor(
+    "subgraph-counts", needs=[two_step_summary], keep=True, properties=["small subgraphs"]
+)
+def subgraph_counts(summary: tuple[ns.Floats, ns.Floats]) -> ns.Floats:
+    """Seven counts of subgraphs on three and four nodes, which need no search for cliques.
+
+    They are: (1) paths of two edges whose ends are not joined; (2) triangles; (3) paths of three
+    edges without a triangle; (4) three for each star of three leaves and four for each 4-cycle,
+    both without further edges, which is 0 for points joined along a line; (5) pairs of two-edge
+    paths between nodes that are not joined; (6) pairs of triangles on one edge; and (7) triangles
+    with a tail.
+
+    >>> ns.describe(nx.cycle_graph(4), "subgraph-counts")
+    array([4., 0., 4., 4., 2., 0., 0.])
+    """
+    return summary[1]
 
 
 @ns.hookimpl
 def netspace_descriptors() -> list[ns.Descriptor]:
-    return [node_profiles]
+    return [node_profiles, subgraph_counts]

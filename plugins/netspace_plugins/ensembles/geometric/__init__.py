@@ -16,12 +16,24 @@ def _check(n: int, k: float, dimensions: int) -> None:
     ns.require(k <= n - 1, "k must be at most n - 1")
 
 
+def _in_a_box(rng: np.random.Generator, *, n: int, k: float, dimensions: int) -> ns.Graph:
+    """The closest pairs where distances do not wrap, as in networkx's `random_geometric_graph`."""
+    points, share = rng.random((n, dimensions)), k / (n - 1)
+    count = rng.binomial(n * (n - 1) // 2, share)
+    tree, radius = scipy.spatial.KDTree(points), 1.1 * radius_for(share, dimensions)
+    while len(pairs := tree.query_pairs(radius, output_type="ndarray")) < count:
+        radius *= 1.1
+    lengths = np.linalg.norm(points[pairs[:, 0]] - points[pairs[:, 1]], axis=1)
+    return ns.Graph.from_edges(n, *pairs[np.argsort(lengths)[:count]].T)
+
+
 @ns.ensemble(
     "geometric",
     check=_check,
     size=lambda n, k, dimensions: (n, n * k / 2),
     density="k",
     plausible={"dimensions": "lin:2:6"},
+    variants=[_in_a_box],
 )
 def geometric(
     rng: np.random.Generator,
@@ -34,7 +46,8 @@ def geometric(
 
     The clustering of a sparse graph is 3/4 in one dimension and 0.587 in two, and falls from
     there. Labels say nothing of position. Time is O(n log n + edges), by a k-d tree, with a factor
-    that grows steeply with the dimensions.
+    that grows steeply with the dimensions. `fit` also allows the points to lie in a box, as they do
+    in networkx.
 
     >>> ns.sample("geometric", n=10, k=9, dimensions=2)
     <Graph: 10 nodes, 45 edges>
