@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 import netspace as ns
-from netspace.numerics import compiled
+from netspace.numerics import aligned_zeros, compiled
 from netspace_plugins.descriptors.nonbacktracking import kernels
 from netspace_plugins.descriptors.nonbacktracking.quadratics import quadratic_roots
 
@@ -30,7 +30,7 @@ _CLOSE = 1e-4
 """Roots this near each other may be the halves of a double one."""
 _DENSE_FROM = 0.04
 """The density from which a product with a matrix of bytes beats a sparse one."""
-_CACHE_LINE = 64
+_FLOATS_A_LINE = 8
 
 
 def checked_roots(adjacency: ns.Floats, excess: ns.Floats) -> ns.Array | None:
@@ -132,11 +132,8 @@ def _tridiagonal(
 
 def _aligned_vectors(count: int, length: int) -> ns.Floats:
     """Complex zero vectors, padded so that each row starts a cache line, which loads faster."""
-    per_line = _CACHE_LINE // 8
-    shape = (count, 2, per_line * math.ceil(length / per_line))
-    memory = np.zeros(math.prod(shape) + per_line)
-    offset = (-memory.ctypes.data % _CACHE_LINE) // 8
-    return memory[offset : offset + math.prod(shape)].reshape(shape)
+    padded = _FLOATS_A_LINE * math.ceil(length / _FLOATS_A_LINE)
+    return aligned_zeros((count, 2, padded), np.float64)
 
 
 def _dense_and_sparse(matrix: ns.Floats) -> tuple[ns.Array, tuple[ns.Array, ns.Array, ns.Floats]]:

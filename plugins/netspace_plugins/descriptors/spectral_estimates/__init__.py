@@ -17,17 +17,14 @@ from netspace.numerics import (
     Seed,
     Sparse,
     SpectrumEstimate,
+    aligned_zeros,
     metric_named,
     random_bytes,
     spectral_estimate,
     strengths_of,
 )
 from netspace_plugins.descriptors.spectral_estimates import chebyshev, lanczos
-from netspace_plugins.descriptors.spectral_estimates.products import (
-    CompiledProducts,
-    products_with,
-    zeros,
-)
+from netspace_plugins.descriptors.spectral_estimates.products import CompiledProducts, products_with
 
 _SMALL_COMPONENT = 32
 _MAX_DEGREE = 20_000
@@ -97,7 +94,7 @@ class _Spectrum:
         drawn = random_bytes(self.large.labels, "signs", self.seed, math.ceil(self.probes / 8))
         bits = np.unpackbits(drawn, axis=1, count=self.probes)
         for block in np.array_split(bits, math.ceil(self.probes / width), axis=1):
-            signs = zeros(*block.shape)
+            signs = aligned_zeros(block.shape, np.float32)
             np.subtract(2 * block, 1, out=signs, dtype=np.float32)
             signs -= kernel.T @ (kernel @ signs)
             yield signs

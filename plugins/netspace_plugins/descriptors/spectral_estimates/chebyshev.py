@@ -10,8 +10,8 @@ import numpy as np
 import scipy
 
 import netspace as ns
-from netspace.numerics import REPLICATES
-from netspace_plugins.descriptors.spectral_estimates.products import Products, zeros
+from netspace.numerics import REPLICATES, aligned_zeros
+from netspace_plugins.descriptors.spectral_estimates.products import Products
 
 _MAX_FILL = 64
 """Entries of a matrix's square for each of its own, beyond which that is not worth forming."""
@@ -31,7 +31,7 @@ def first_traces(products: Products) -> ns.Floats:
 def moments(products: Products, probes: ns.Array, degree: int) -> ns.Floats:
     """zᵀ·T_k·z, with a row for each k up to at least `degree` and a column for each probe z."""
     steps = degree // 2 + 1
-    current, previous = probes, zeros(*probes.shape)
+    current, previous = probes, aligned_zeros(probes.shape, np.float32)
     sums = np.empty((steps, 2, probes.shape[1]))
     ones = np.ones(probes.shape[1])
     for step in range(steps):

@@ -8,7 +8,8 @@ divided difference, which is largest at λ = 0. Where few eigenvalues are near 0
 import numpy as np
 
 import netspace as ns
-from netspace_plugins.descriptors.spectral_estimates.products import CompiledProducts, zeros
+from netspace.numerics import aligned_zeros
+from netspace_plugins.descriptors.spectral_estimates.products import CompiledProducts
 
 _TOLERANCE = float(np.finfo(np.float32).eps)
 """The products round by as much."""
@@ -29,8 +30,8 @@ def _tridiagonals(
     products: CompiledProducts, current: ns.Array, steps: int
 ) -> tuple[ns.Floats, ns.Floats]:
     """Each probe's squared length, and the lower half of its Lanczos matrix."""
-    n, count = current.shape
-    previous = zeros(n, count)
+    count = current.shape[1]
+    previous = aligned_zeros(current.shape, np.float32)
     tridiagonals = np.zeros((count, steps + 1, steps + 1))
     masses = products.subtract(current, previous, np.zeros(count))
     # The vectors are left at these lengths, since scaling them would take another pass.

@@ -16,20 +16,11 @@ _SLAB_ROWS = 2048
 """Few enough to stay in the cache, and to be summed in single precision."""
 _ENTRIES_TO_COMPILE = 500_000
 """From here on, one pair of graphs repays starting numba."""
-_CACHE_LINE = 16
-"""In single-precision numbers."""
 
 
 def products_with(matrix: Sparse) -> Products:
     """The route that suits a matrix of this size."""
     return (CompiledProducts if matrix.nnz >= _ENTRIES_TO_COMPILE else Products)(matrix)
-
-
-def zeros(rows: int, columns: int) -> ns.Array:
-    """Single-precision vectors that start on a cache line, so that a row spans the fewest."""
-    spare = np.zeros(rows * columns + _CACHE_LINE, np.float32)
-    start = (-spare.ctypes.data // spare.itemsize) % _CACHE_LINE
-    return spare[start : start + rows * columns].reshape(rows, columns)
 
 
 class Products:

@@ -17,6 +17,7 @@ Source: netspace's own, after NetEmd (Wegner et al. 2018) and NetSimile (Berling
 import numpy as np
 
 import netspace as ns
+from netspace.numerics import neighbour_sums
 
 _SLICES = 32
 _DEGREE_WEIGHT = 6
@@ -41,8 +42,7 @@ def local_profile(graph: ns.Graph, cycles: ns.Ints) -> ns.Floats:
     graph = graph.as_undirected()
     triangles, squares = cycles
     k = graph.degrees.astype(float)
-    a, b = graph.ends
-    around = np.bincount(a, k[b], graph.n) + np.bincount(b, k[a], graph.n)
+    around = neighbour_sums(graph, k)
     closed = _share(2 * squares, (k - 1) * (around - k) - 2 * triangles)
     ratios = [
         _DEGREE_WEIGHT * _share(k, k + k.mean()),

@@ -16,6 +16,7 @@ from itertools import pairwise, product
 import numpy as np
 
 import netspace as ns
+from netspace.numerics import neighbour_sums
 
 _FEATURES = (
     "degree",
@@ -47,21 +48,16 @@ def node_features(graph: ns.Graph) -> ns.Floats:
     dense = graph.n <= 200 or walks > graph.n**3 / 800
     triangles, two_away = _by_dense_square(graph) if dense else _by_sparse_square(graph)
     clustering = 2 * triangles / np.maximum(degrees * (degrees - 1), 1)
-    around = _neighbour_sums(graph, degrees)
+    around = neighbour_sums(graph, degrees)
     return np.array([
         degrees,
         clustering,
         around / np.maximum(degrees, 1),
-        _neighbour_sums(graph, clustering) / np.maximum(degrees, 1),
+        neighbour_sums(graph, clustering) / np.maximum(degrees, 1),
         degrees + triangles,
         around - degrees - 2 * triangles,
         two_away,
     ])  # fmt: skip
-
-
-def _neighbour_sums(graph: ns.Graph, values: ns.Array) -> ns.Array:
-    a, b = graph.ends
-    return np.bincount(a, values[b], graph.n) + np.bincount(b, values[a], graph.n)
 
 
 def _by_dense_square(graph: ns.Graph) -> tuple[ns.Floats, ns.Ints]:
@@ -75,7 +71,7 @@ def _by_dense_square(graph: ns.Graph) -> tuple[ns.Floats, ns.Ints]:
 
 def _by_sparse_square(graph: ns.Graph) -> tuple[ns.Floats, ns.Ints]:
     """The same from a few rows of A² at a time, since a hub makes A² nearly dense."""
-    walks = _neighbour_sums(graph, graph.degrees).cumsum()
+    walks = neighbour_sums(graph, graph.degrees).cumsum()
     cuts = walks.searchsorted(np.arange(_WALKS_AT_ONCE, walks[-1], _WALKS_AT_ONCE))
     triangles, reached = [], []
     for start, stop in pairwise([0, *cuts, graph.n]):
@@ -100,10 +96,9 @@ def signature(features: ns.Floats) -> ns.Floats:
     # Canberra would blow rounding noise up to 1, so what is nearly 0 is made exactly 0.
     varies = spread > 1e-12 * np.abs(mean)
     scale = np.where(varies, spread, 1)
-    shape = np.array(
-        [np.vecdot(squares, centred) / scale**3, np.vecdot(squares, squares) / scale**4]
-    )
-    shape = shape / n - [[0], [3]]
+    skewness = np.vecdot(squares, centred) / scale**3 / n
+    kurtosis = np.vecdot(squares, squares) / scale**4 / n - 3
+    shape = np.array([skewness, kurtosis])
     shape[(np.abs(shape) < 1e-9) | ~varies] = 0
     return np.array([mean, median, spread * varies, *shape]).T.ravel()
 

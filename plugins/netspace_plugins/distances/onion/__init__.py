@@ -15,7 +15,7 @@ from operator import itemgetter
 import numpy as np
 
 import netspace as ns
-from netspace.numerics import onion_layers
+from netspace.numerics import onion_layers, scrambled
 
 
 def _by_kinds(histogram: ns.Histogram, graph: ns.Graph) -> tuple[ns.Columns, ns.Columns]:
@@ -53,16 +53,10 @@ def _places(graph: ns.Graph) -> ns.Array:
 
 
 def _edge_hashes(graph: ns.Graph, places: ns.Array) -> ns.Ints:
-    kinds = _scramble(_scramble(places) + graph.degrees.astype(np.uint64))
+    """An edge's six numbers fit no integer, but their hash does."""
+    kinds = scrambled(scrambled(places) + graph.degrees.astype(np.uint64))
     sources, targets = graph.ends
     return np.asarray(kinds[sources] + kinds[targets]).view(np.int64)
-
-
-def _scramble(x: ns.Array) -> ns.Array:
-    """SplitMix64's finaliser. Six numbers fit no integer, but their hash does."""
-    x = (x ^ x >> 30) * np.uint64(0xBF58476D1CE4E5B9)
-    x = (x ^ x >> 27) * np.uint64(0x94D049BB133111EB)
-    return np.asarray(x ^ x >> 31)
 
 
 @ns.hookimpl

@@ -21,17 +21,14 @@ import numpy as np
 import scipy
 
 import netspace as ns
-from netspace.numerics import distinct, inner_products
+from netspace.numerics import distinct, inner_products, scrambled
 
 Colours = tuple[ns.Array, ...]
 """Every node's colour in every round, sorted: from an even start, and then from any attribute."""
 
 _USUAL_ATTRIBUTE = "kind"
-_OFFSET, _LAST_SHIFT = np.uint64(0x9E3779B97F4A7C15), np.uint64(31)
-_MIXING = (
-    (np.uint64(30), np.uint64(0xBF58476D1CE4E5B9)),
-    (np.uint64(27), np.uint64(0x94D049BB133111EB)),
-)
+_OFFSET = np.uint64(0x9E3779B97F4A7C15)
+"""Without it, the colour 0 would send its neighbours no signal."""
 _COMMON_SHARE = 0.1
 _OWN_SHARE = np.uint64(0xD1342543DE82EF95)
 """A node's own colour counts as this many neighbours, which no node has."""
@@ -64,7 +61,7 @@ def colours(
     neighbours = (np.concatenate(graph.ends[::-1]) + offsets).ravel()
     history = [np.concatenate(starts)]
     for _ in range(rounds):
-        signals = _scrambled(history[-1])
+        signals = scrambled(history[-1] + _OFFSET)
         sums = signals * _OWN_SHARE
         np.add.at(sums, nodes, signals[neighbours])
         history.append(sums)
@@ -79,15 +76,6 @@ def _hash(value: Any) -> int:
         value = int(value)
     text = "" if value is None or value != value else f"={value}"
     return int.from_bytes(hashlib.sha256(text.encode(errors="backslashreplace")).digest()[:8])
-
-
-def _scrambled(values: ns.Array) -> ns.Array:
-    """SplitMix64's mixing, after which a sum identifies the values in it."""
-    mixed = values + _OFFSET
-    for shift, factor in _MIXING:
-        mixed ^= mixed >> shift
-        mixed *= factor
-    return np.asarray(mixed ^ mixed >> _LAST_SHIFT)
 
 
 def _unit_rows(graphs: list[ns.Array]) -> Any:
