@@ -7,6 +7,7 @@ goes through `print_table`, `print_rows`, `print_page` or `print_text`.
 from __future__ import annotations
 
 import json
+import math
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -120,8 +121,13 @@ def print_table(table: pd.DataFrame, format: Format = "table") -> None:
 def _json(table: pd.DataFrame) -> str:
     names = [str(name) for name in table.columns]
     rows = table.astype(object).where(table.notna(), None).to_numpy().tolist()
-    records = (json.dumps(dict(zip(names, row, strict=True)), default=str) for row in rows)
-    return "[" + ",\n ".join(records) + "]"
+    records = (dict(zip(names, map(_json_cell, row), strict=True)) for row in rows)
+    return "[" + ",\n ".join(json.dumps(record, default=str) for record in records) + "]"
+
+
+def _json_cell(value: Any) -> Any:
+    """JSON has no infinite number. This text is the one that most languages convert to one."""
+    return json.dumps(value) if isinstance(value, float) and math.isinf(value) else value
 
 
 def print_rows(

@@ -288,6 +288,23 @@ def test_earth_mover_on_a_density_and_off_the_line():
         ns.distance(nx.empty_graph(4), nx.path_graph(4), "edges/cosine")
 
 
+def test_earth_mover_takes_no_category_for_a_place():
+    path, cut = nx.path_graph(4), nx.Graph([(0, 1), (2, 3)])
+    by_path_length = "distance-distribution/earth-mover"
+    assert ns.distance(path, nx.complete_graph(4), by_path_length) == pytest.approx(2 / 3)
+    with pytest.raises(ns.Undefined, match="pairs with no path"):
+        ns.distance(path, cut, by_path_length)
+    for n in range(3, 12):  # each has a single bin, which is a hash of either sign
+        with pytest.raises(ns.Undefined, match="not lie on a line"):
+            ns.distance(nx.complete_graph(n), nx.complete_graph(n + 2), "onion/earth-mover")
+
+
+def test_the_adjacency_matrix_keeps_weights_signs_and_direction():
+    a, b = np.array([[0, 2, 0], [0, 0, -3], [1, 0, 0]]), np.array([[0, 0, 1], [2, 0, 0], [0, 3, 0]])
+    np.testing.assert_array_equal(ns.describe(a, "adjacency"), a)
+    assert ns.distance(a, b, "adjacency/euclidean") == pytest.approx(np.linalg.norm(a - b))
+
+
 @pytest.mark.parametrize("name", ["cube", "budding"])
 def test_spatial_ensembles_join_the_nearest_pairs(name):
     assert [ns.sample(name, n=9, k=k).m for k in (0, 4, 8)] == [0, 18, 36]

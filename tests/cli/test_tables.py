@@ -1,3 +1,5 @@
+import json
+import math
 import os
 import re
 from pathlib import Path
@@ -122,6 +124,12 @@ def test_latex_escapes_users_text(capsys):
         r"\hline",
         r"\end{tabular}",
     ]
+
+
+def test_json_is_valid_with_infinite_values(capsys):
+    print_table(pd.DataFrame({"f": [math.inf, -math.inf, math.nan, 2.5]}), "json")
+    rows = json.loads(capsys.readouterr().out, parse_constant=pytest.fail)
+    assert [row["f"] for row in rows] == ["Infinity", "-Infinity", None, 2.5]
 
 
 def test_a_file_name_that_is_not_utf8_prints(cli):

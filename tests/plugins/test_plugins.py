@@ -146,5 +146,6 @@ def test_a_new_package_passes_its_own_tests(cli, kind):
     )
     assert "2 passed" in done.stdout, done.stdout
     assert "exists already" in cli("plugins new my-idea").error
-    assert "taken" in cli("plugins new POR").error
+    for name in ("POR", "paper", "unaligned"):
+        assert "taken" in cli(f"plugins new {name}").error
     assert "will not do" in cli("plugins new ../x").error

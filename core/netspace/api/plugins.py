@@ -18,7 +18,7 @@ from netspace.plugins.binding import BoundDistance, fitting_metrics
 from netspace.plugins.options import REQUIRED, Option
 from netspace.plugins.parts import Cost, Distance
 from netspace.plugins.registry import KINDS, Kind, Registry, current_registry, unknown_part
-from netspace.plugins.selection import resolve_distance
+from netspace.plugins.selection import is_group, resolve_distance
 
 _ORDER: tuple[Kind, ...] = ("ensemble", "distance", "descriptor", "metric", "reader")
 _TRAITS: dict[str, Callable[[Distance], object]] = {
@@ -212,7 +212,7 @@ def new_plugin(name: str, kind: Literal["distance", "ensemble"], parent: Path) -
         f"{name!r} will not do as a name: use a letter, then letters, digits, - or _",
     )
     taken = any(current_registry().get(other, name) for other in ("distance", "ensemble"))
-    require(not taken and name.lower() not in ("all", "paper"), f"the name {name!r} is taken")
+    require(not taken and not is_group(name), f"the name {name!r} is taken")
     folder = parent / name
     require(not folder.exists(), f"{folder} exists already")
     module = f"{name.lower().replace('-', '_')}_netspace"

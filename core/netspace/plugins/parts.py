@@ -114,6 +114,9 @@ class Descriptor(FunctionPart):
     properties : sequence of str, optional
         What its rows are called, if `fit` is to compare networks with models by them. Its value
         then has the same shape for every graph.
+    sees : sequence of {"weights", "signed", "direction"}, optional
+        The traits that it has in `describe` and in ``DESCRIPTOR/METRIC``, besides those of the
+        registered distances that use it.
     """
 
     kind: str = "vector"
@@ -122,6 +125,7 @@ class Descriptor(FunctionPart):
     via: Mapping[str, Function] = field(default_factory=dict)
     readable: Callable[..., tuple[Columns, Columns]] | None = None
     properties: Sequence[str] = ()
+    sees: Sequence[Literal["weights", "signed", "direction"]] = ()
 
     @property
     def functions(self) -> list[Function]:

@@ -205,6 +205,7 @@ def _bind_approximation(
     if distance.approximation is None:
         raise InputError(f"{label} has no approximation")
     exact = _bind(registry, distance, {}, False)
+    # A plain `Distance` first, since a plugin's subclass may take other arguments.
     traits = {field.name: getattr(distance.approximation, field.name) for field in fields(Distance)}
     renamed = replace(Distance(**traits), name=distance.name, label=label, paper=distance.paper)
     bound = _bind(registry, renamed, options, False)
@@ -236,7 +237,7 @@ def _find_descriptor(registry: Registry, name: str) -> Descriptor:
 
 
 def _traits_of(registry: Registry, descriptor: Descriptor) -> dict[str, Any]:
-    """How a descriptor used on its own sees graphs: as the distances that use it do."""
+    """How a descriptor used on its own sees graphs: as it says, and as its distances do."""
     owner = registry.owners.get(descriptor)
     # Other people's plugins have no say, so that installing one changes no value and no key.
     chains = {
@@ -254,7 +255,7 @@ def _traits_of(registry: Registry, descriptor: Descriptor) -> dict[str, Any]:
         "connected": bool(direct_users) and all(user.connected for user in direct_users),
     }
     for trait in ("weights", "signed", "direction"):
-        traits[trait] = any(getattr(user, trait) for user in users)
+        traits[trait] = trait in descriptor.sees or any(getattr(user, trait) for user in users)
     if users:
         traits |= {trait: getattr(users[0], trait) for trait in ("cost", "order", "attributes")}
     return traits

@@ -9,9 +9,9 @@ def edges(graph: ns.Graph) -> ns.Graph:
     return graph
 
 
-@ns.descriptor("adjacency", kind="matrix")
+@ns.descriptor("adjacency", kind="matrix", sees=["weights", "signed", "direction"])
 def adjacency(graph: ns.Graph) -> ns.Floats:
-    """The adjacency matrix as an n×n array."""
+    """The adjacency matrix as an n×n array, with any weights, and with sources as rows."""
     return graph.dense()
 
 

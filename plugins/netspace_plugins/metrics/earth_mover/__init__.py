@@ -20,7 +20,8 @@ def _on_a_line(descriptor: Any) -> tuple[ns.Array, ns.Floats]:
         places = descriptor.weights.cumsum() - descriptor.weights / 2
         masses = descriptor.values * descriptor.weights
     elif isinstance(descriptor, tuple) and np.ndim(descriptor[0]):
-        places, masses = _single_bins(np.asarray(descriptor[0])), np.asarray(descriptor[1])
+        bins, masses = map(np.asarray, descriptor)
+        places, masses = _single_bins(bins[masses != 0]), masses[masses != 0]
     else:
         places = np.ravel(descriptor)
         masses = np.ones(len(places))
@@ -33,6 +34,11 @@ def _on_a_line(descriptor: Any) -> tuple[ns.Array, ns.Floats]:
 
 def _single_bins(bins: ns.Array) -> ns.Array:
     """Two numbers share the bin a·2³² + b. They lie on a line if they are always equal."""
+    if bins.min(initial=0) < 0:
+        raise ns.Undefined(
+            "some of a histogram's bins are categories, such as pairs with no path, "
+            "so it does not lie on a line"
+        )
     if bins.max(initial=0) < 1 << 32:
         return bins
     first, second = np.divmod(bins, 1 << 32)
@@ -78,7 +84,8 @@ def earth_mover(a: Any, b: Any) -> float:
 
     A histogram's masses lie at its bins, and a density's along its axis. The entries of a sequence
     or a vector are a sample, each of equal mass. Unlike `jsd`, it grows with how far the mass has
-    to move. It is undefined for a histogram of two dimensions, such as in- and out-degree.
+    to move. It is undefined for a histogram of two dimensions, such as in- and out-degree, and for
+    one with mass in a negative bin, which stands for a category and not for a place.
 
     >>> ns.distance(nx.cycle_graph(6), nx.complete_graph(6), "degree/earth-mover")
     3.0
