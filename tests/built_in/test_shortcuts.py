@@ -5,10 +5,12 @@ import math
 import networkx as nx
 import numpy as np
 import pytest
+from networkx.algorithms.threshold import threshold_graph
 
 import netspace as ns
 from netspace.common import compiling
 from netspace_plugins.descriptors.spectral_estimates import products
+from netspace_plugins.distances import eigenvector
 
 RING = ns.sample("ws", n=200, k=6, p=0.1)
 
@@ -76,11 +78,25 @@ def test_approximations_take_the_smallest_graphs():
         assert (errors <= 4 * found["noise"].fillna(0) + 1e-7).all()
 
 
-def test_complete_graphs_need_no_search_for_a_canonical_order(monkeypatch):
-    graph = ns.prepare(nx.complete_graph(12))
+@pytest.mark.parametrize(
+    "graph",
+    [
+        nx.complete_graph(12),
+        nx.complete_multipartite_graph(2, *[1] * 10),  # a complete graph less one edge
+        nx.complete_multipartite_graph(2, 3, 5),
+        nx.star_graph(7),
+        *(threshold_graph(list(steps)) for steps in ("ddiiddiid", "diidddiidd", "dddiiidid")),
+    ],
+)
+def test_interchangeable_nodes_need_no_search_for_a_canonical_order(monkeypatch, graph):
     with monkeypatch.context() as patch:
-        patch.setattr(ns.Graph, "complete", False)
+        patch.setattr(eigenvector, "_degrees_decide", lambda graph: False)
         searched = ns.describe(graph, "eigenvector-samples")
     monkeypatch.delattr(ns.Graph, "to_igraph")
     found = ns.describe(graph, "eigenvector-samples")
     np.testing.assert_allclose(np.sort(found, axis=0), np.sort(searched, axis=0), atol=1e-9)
+
+
+def test_equal_degrees_alone_do_not_spare_the_search():
+    for graph in (nx.cycle_graph(6), nx.complete_bipartite_graph(3, 3), nx.path_graph(4)):
+        assert not eigenvector._degrees_decide(ns.as_graph(graph))

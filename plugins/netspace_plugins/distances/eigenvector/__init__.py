@@ -47,13 +47,26 @@ def canonical_eigenvectors(
 
 def _canonical_ranks(graph: ns.Graph) -> ns.Ints:
     """Each node's place, from 1, in the canonical order."""
-    if graph.complete:  # every order is canonical, which igraph is slow to find out
-        return np.arange(1, graph.n + 1)
+    if _degrees_decide(graph):  # igraph sorts by degree too, and then searches at length in vain
+        return np.argsort(np.argsort(graph.degrees, kind="stable")) + 1
     labelled = graph.to_igraph()
     labelled.vs["node"] = range(graph.n)
     # The permutation's direction differs between igraph versions, so igraph must apply it.
     canonical = labelled.permute_vertices(labelled.canonical_permutation())
     return np.argsort(canonical.vs["node"]) + 1
+
+
+def _degrees_decide(graph: ns.Graph) -> bool:
+    """Whether nodes of equal degree can all be swapped, as in a star or a complete graph.
+
+    They can if the nodes of any two degrees have either all possible edges between them, or none.
+    """
+    _, groups, sizes = np.unique(graph.degrees, return_inverse=True, return_counts=True)
+    sources, targets = graph.ends
+    edges = np.zeros((len(sizes), len(sizes)), dtype=np.int64)
+    np.add.at(edges, (groups[sources], groups[targets]), 1)
+    arcs, possible = edges + edges.T, np.outer(sizes, sizes) - np.diag(sizes)
+    return bool(((arcs == 0) | (arcs == possible)).all())
 
 
 @ns.descriptor("eigenvector-samples", kind="samples", needs=[canonical_eigenvectors])
