@@ -13,8 +13,8 @@ from netspace_plugins.descriptors.nonbacktracking.quadratics import quadratic_ro
 
 _WORTH_REDUCING = 48
 """Below this many nodes, looking for a saving costs as much as it could save."""
-ITERATED_SIZES = range(400, 2_500)
-"""With fewer nodes, one pair of graphs would not win back the time that numba takes to start.
+ITERATED_SIZES = range(200, 2_500)
+"""With fewer nodes, a few pairs of graphs would not win back the time that numba takes to start.
 With more, the iteration's rounding errors too often fail its checks.
 
 Size alone decides, as the two routes round differently and no value may depend on what ran before.
