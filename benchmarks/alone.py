@@ -13,9 +13,8 @@ from harness import Row, cli, timed
 from inputs import as_files, kinds, netrd_seconds
 
 import netspace as ns
-from netspace.plugins.selection import resolve_distances
 
-LABELS = [measure.label for measure in resolve_distances("all")]
+LABELS = [distance.label for distance in ns.resolve_distances("all")]
 
 
 def rows() -> Iterator[Row]:
@@ -25,7 +24,7 @@ def rows() -> Iterator[Row]:
             zip(pairs, netrd_seconds([*pairs.values()], LABELS, one_core=False), strict=True)
         )
         objects = {kind: [graph.to_networkx() for graph in pair] for kind, pair in pairs.items()}
-        files, ratios = as_files(pairs["sparse"]), []
+        files, ratios, times = as_files(pairs["sparse"]), [], []
         for label in LABELS:
             ours = {}
             for kind, (g, h) in objects.items():
@@ -34,7 +33,9 @@ def rows() -> Iterator[Row]:
                     ours[kind] = timed(partial(ns.distance, g, h, label), 0.3)
             if not ours:  # GEO needs correlation matrices
                 continue
-            ahead = {it: peer / ours[it] for it in ours if (peer := theirs[it].get(label))}
+            ahead = {
+                kind: theirs[kind][label] / ours[kind] for kind in ours if theirs[kind].get(label)
+            }
             kind = min(ahead, key=ahead.get) if ahead else max(ours, key=ours.get)
             notes = [f"median {median(ahead.values()):.3g}×"] if ahead else []
             if n > 30 and label in lapack.CALLS:
@@ -47,10 +48,12 @@ def rows() -> Iterator[Row]:
                 f"n≈{n}, {kind}",
                 "Python",
                 ours[kind],
-                "netrd" * bool(peer),
+                "netrd" if peer else "",
                 peer,
                 "; ".join(notes),
             )
-            ratios += [(median(ahead.values()), median(ours.values()))] if ahead else []
-        note = f"the median over distances is {median(it for it, _ in ratios):.3g}× netrd"
-        yield Row("Median", f"n≈{n}", "Python", median(it for _, it in ratios), note=note)
+            if ahead:
+                ratios.append(median(ahead.values()))
+                times.append(median(ours.values()))
+        note = f"the median over distances is {median(ratios):.3g}× netrd"
+        yield Row("Median", f"n≈{n}", "Python", median(times), note=note)

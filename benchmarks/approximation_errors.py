@@ -61,8 +61,8 @@ def pairs() -> dict[str, dict[str, tuple[ns.Graph, ns.Graph]]]:
 
 
 def exact_values(labels: list[str], db: str) -> Iterator[tuple[str, str, str, float]]:
-    for kind, its_pairs in pairs().items():
-        for name, graphs in its_pairs.items():
+    for kind, by_name in pairs().items():
+        for name, graphs in by_name.items():
             values = ns.compare(*graphs, labels, db=db, jobs=1).set_index("distance").value
             yield from ((kind, name, label, value) for label, value in values.dropna().items())
 
@@ -117,8 +117,8 @@ def print_table(table: pd.DataFrame, corner: str) -> None:
 def main(db: str, *chosen: str) -> None:
     labels = list(chosen or LABELS)
     runs = measurements(labels, db)
-    for kind, its_runs in runs.groupby("kind"):
-        cells = its_runs.groupby(["pair", "label"]).apply(error_cell).unstack()
+    for kind, of_kind in runs.groupby("kind"):
+        cells = of_kind.groupby(["pair", "label"]).apply(error_cell).unstack()
         print_table(
             cells.reindex(index=list(pairs()[kind]), columns=labels), f"{kind.title()} networks"
         )

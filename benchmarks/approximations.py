@@ -51,8 +51,8 @@ def _against_netlsd() -> Row:
 
     exact = ns.describe(graph, "heat-trace", raw=True)
     ours, theirs = (
-        np.linalg.norm(it - exact) / np.linalg.norm(exact)
-        for it in (signature(), peer["signature"])
+        np.linalg.norm(found - exact) / np.linalg.norm(exact)
+        for found in (signature(), peer["signature"])
     )
     return Row(
         "Approximate LSD signature",

@@ -137,10 +137,17 @@ def fitted(columns: Sequence[Column], width: int, keys: int = 1) -> list[str]:
         if total_width(map(_least_width, [*blocks[-1], column])) > width:
             blocks.append(list(columns[:keys]))
         blocks[-1].append(column)
+    return spaced(aligned(block, _narrowed(block, width)) for block in blocks)
+
+
+def spaced(blocks: Iterable[list[str]]) -> list[str]:
+    """The lines of the blocks that have any, with a blank line between each two blocks."""
     lines: list[str] = []
     for block in blocks:
-        lines += ["", *aligned(block, _narrowed(block, width))]
-    return lines[1:]
+        if lines and block:
+            lines.append("")
+        lines += block
+    return lines
 
 
 def _least_width(column: Column) -> int:
@@ -166,16 +173,16 @@ def reflowed(text: str, width: int) -> list[str]:
 
     Lines of code, lists and `name: value` lines keep their breaks.
     """
-    pieces: list[str] = []
+    paragraphs = []
     for paragraph in text.split("\n\n"):
         lines = paragraph.split("\n")
         is_prose = not _STRUCTURE.search(paragraph) and len(set(map(_indent, lines))) == 1
         if is_prose and max(map(width_of, lines)) > width:
             lines = [_indent(lines[0]) + " ".join(line.strip() for line in lines)]
-        pieces += ["", *lines]
+        paragraphs.append(lines)
     return [
         _indent(piece) + line
-        for piece in pieces[1:]
+        for piece in spaced(paragraphs)
         for line in wrapped(piece.lstrip(" "), width - len(_indent(piece)))
     ]
 

@@ -12,7 +12,16 @@ import numpy as np
 import pandas as pd
 
 import netspace as ns
-from netspace_cli.layout import Column, cell_text, columns_of, fits, fitted, harmless, wrapped
+from netspace_cli.layout import (
+    Column,
+    cell_text,
+    columns_of,
+    fits,
+    fitted,
+    harmless,
+    spaced,
+    wrapped,
+)
 
 _DIGITS = 4
 _NO_VALUE = ["undefined", "failed", "too_large"]
@@ -33,11 +42,11 @@ def for_terminal(table: pd.DataFrame, width: int) -> list[str]:
         return fitted(columns_of(table, _DIGITS), width)
     table = _with_file_names(table).reset_index(drop=True)
     if "ensemble" in _leading(table) and table["ensemble"].nunique() > 1:
-        lines: list[str] = []  # each ensemble has parameters of its own
+        blocks = []  # each ensemble has parameters of its own
         for _, rows in table.groupby("ensemble", sort=False):
             others = [name for name in _leading(rows) if rows[name].isna().all()]
-            lines += ["", *for_terminal(rows.drop(columns=others), width)]
-        return lines[1:]
+            blocks.append(for_terminal(rows.drop(columns=others), width))
+        return spaced(blocks)
     if _is_sweep(table):
         return _sweep(table, width)
     return _plain(table, width)
@@ -55,10 +64,7 @@ def _page(heading: list[str], body: list[str], footer: list[str], width: int) ->
     def paragraph(texts: list[str]) -> list[str]:
         return [line for text in texts if text for line in wrapped(harmless(text), width)]
 
-    lines: list[str] = []
-    for part in filter(None, (paragraph(heading), body, paragraph(footer))):
-        lines += ["", *part]
-    return lines[1:]
+    return spaced([paragraph(heading), body, paragraph(footer)])
 
 
 def _leading(table: pd.DataFrame) -> list[str]:

@@ -166,17 +166,19 @@ class BoundDistance:
         """The most nodes that it accepts on this machine, unless the user has set a number."""
         if self.max_nodes is not None:
             return self.max_nodes
-        limit = _NODE_LIMITS[self.definition.cost] // self.definition.order
         if self.definition.cost == "cubic":
-            return min(limit, math.isqrt(total_memory() // _BYTES_PER_ENTRY))
-        return limit
+            return min(self._limit_by_time, math.isqrt(total_memory() // _BYTES_PER_ENTRY))
+        return self._limit_by_time
+
+    @property
+    def _limit_by_time(self) -> int:
+        return _NODE_LIMITS[self.definition.cost] // self.definition.order
 
     @property
     def limit_note(self) -> str:
         """The limit and the ways around it, in words."""
         ways = "raise it with `max_nodes=`"
-        by_time = _NODE_LIMITS[self.definition.cost] // self.definition.order
-        if self.max_nodes is None and self.node_limit < by_time:
+        if self.max_nodes is None and self.node_limit < self._limit_by_time:
             ways = "more would not fit in this machine's memory, but `max_nodes=` insists"
         if self.definition.approximation:
             ways += ", or estimate the distance with `approximate=True`"

@@ -111,11 +111,8 @@ def stack(kind: str, values: Sequence[Any]) -> tuple[Any, Floats | None]:
 
 def _sparse_rows(values: Sequence[tuple[Ints, Floats]], spare: int = 0) -> Any:
     all_bins = np.concatenate([bins for bins, _ in values])
-    if (
-        len(all_bins)
-        and all_bins.dtype.kind == "i"
-        and 0 <= all_bins.min() <= all_bins.max() < 2**20
-    ):
+    are_integers = len(all_bins) > 0 and all_bins.dtype.kind == "i"
+    if are_integers and 0 <= all_bins.min() <= all_bins.max() < 2**20:
         places = np.cumsum(np.bincount(all_bins) > 0) - 1  # several times faster than sorting
         columns = places[all_bins]
     else:

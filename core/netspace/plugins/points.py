@@ -26,7 +26,8 @@ ORIGINAL = -1
 """The number of the sample that is an ensemble's own graph parameter."""
 UNSEEN = 10**9
 """No sweep reaches this sample, so those from here on are none of the graphs that a user saved."""
-FEWEST_PAIRS, _FEWEST_BLOCKS = 100, 60
+FEWEST_PAIRS = 100
+_FEWEST_BLOCKS = 60
 
 
 @dataclass(frozen=True, eq=False)

@@ -36,6 +36,8 @@ KINDS: dict[Kind, type] = {
 
 _LOOSE_FILES = "NETSPACE_PLUGINS"
 _LONGEST_BEGINNING = 40
+_loose_folders: list[str] = []
+"""The folders that were added to `sys.path` for the helpers of loose files."""
 
 log = logging.getLogger("netspace")
 
@@ -207,9 +209,6 @@ def current_registry() -> Registry:
     _loose_folders[:] = {str(file.parent) for file, _, helpers in loose if helpers} - {*sys.path}
     sys.path += _loose_folders  # for the helpers that a plugin imports only when it runs
     return _announced(registry)
-
-
-_loose_folders: list[str] = []
 
 
 @lru_cache(maxsize=8)

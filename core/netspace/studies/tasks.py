@@ -150,18 +150,18 @@ class Models:
             lambda value: ensemble.size(n=nodes, **fixed, **{free: value})[1] - edges, *bounds
         )
         model[free] = round(value) if ensemble.options[free].type is int else round(value, 4)
-        while abs((graph := self.sample(model, n=nodes)).m / edges - 1) > _DEGREE_TOLERANCE:
-            pass
-        return graph
+        while True:
+            graph = self.sample(model, n=nodes)
+            if abs(graph.m / edges - 1) <= _DEGREE_TOLERANCE:
+                return graph
 
 
 def family_tasks(models: Models, repeats: int, settings: Table) -> tuple[Task, Task]:
     """Tell families apart across sizes and densities; stay small between two sizes of a model."""
     cases = list(product(settings["models"], settings["nodes"], settings["degrees"])) * repeats
     graphs = [models.draw(*case) for case in cases]
-    same_family, same_size, same_degree = (
-        np.equal.outer(*[np.array(column)] * 2) for column in zip(*cases, strict=True)
-    )
+    columns = map(np.array, zip(*cases, strict=True))
+    same_family, same_size, same_degree = (column[:, None] == column for column in columns)
     upper = np.triu_indices(len(graphs), 1)
     related = same_family[upper]
 
@@ -217,7 +217,8 @@ def _change_task(models: Models, repeats: int, settings: Table) -> Task:
     series = [change(models, settings) for change, _ in product(changes.values(), trials)]
 
     def score(values: ns.Floats) -> tuple[float, str]:
-        margins = np.subtract(*values.reshape(-1, 2).T).reshape(len(changes), -1)
+        to_changed, to_control = values[0::2], values[1::2]
+        margins = (to_changed - to_control).reshape(len(changes), -1)
         return _summed_up(dict(zip(changes, map(_share_positive, margins), strict=True)))
 
     return Task(*_from_originals(series), score, 0.5, one_node_set=True)

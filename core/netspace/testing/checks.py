@@ -30,6 +30,8 @@ from netspace.testing.examples import (
 _NOISES = 6
 """Relabelling gives an approximation other random numbers, and may move it this many noises."""
 _SAMPLES = 6
+_CELL_STRIDE = 53
+"""One in this many of a matrix's cells is also computed alone."""
 
 
 def _value(distance: ns.BoundDistance, g: ns.Graph, h: ns.Graph) -> float | None:
@@ -149,7 +151,7 @@ def _many_pairs_at_once(distance: ns.BoundDistance) -> bool:
     except ns.InputError as error:
         raise Broken(f"a matrix is refused: {error}", g=graphs[0], h=graphs[1]) from None
     values = []
-    for row, column in list(combinations(range(len(graphs)), 2))[::53]:
+    for row, column in list(combinations(range(len(graphs)), 2))[::_CELL_STRIDE]:
         g, h = graphs[row], graphs[column]
         alone = _value(distance, g, h)
         among = None if np.isnan(matrix[row, column]) else matrix[row, column]

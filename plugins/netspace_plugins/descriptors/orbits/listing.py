@@ -68,11 +68,13 @@ class RankedGraph:
                 np.add.at(on_edge, side, 1)
             for side, other in ((ab, ac), (ac, ab)):
                 np.add.at(partners.ravel(), side * partners.shape[1] + words[other], flags[other])
-            if (found := found + len(ab)) <= _KEPT_TRIANGLES:
+            found += len(ab)
+            if found <= _KEPT_TRIANGLES:
                 kept.append((ab, ac, bc))
 
         tips, sixfold_cliques = np.zeros((2, self.n), dtype=np.int64)
-        for ab, ac, bc in kept if found <= _KEPT_TRIANGLES else self._triangles():
+        triangles = kept if found <= _KEPT_TRIANGLES else self._triangles()
+        for ab, ac, bc in triangles:
             shared = partners.take(ab, axis=0) & partners.take(ac, axis=0)
             fourths = np.einsum("ij->i", np.bitwise_count(shared), dtype=np.int64)
             # A clique is met in the three triangles at its lowest node, and each other node in two.

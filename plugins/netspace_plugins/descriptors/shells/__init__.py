@@ -53,12 +53,14 @@ def _search_by_bits(graph: ns.Graph) -> ns.Ints | None:
             frontier &= unseen
             unseen ^= frontier
             counts = np.bitwise_count(frontier).sum(axis=0, dtype=np.int64)
-            if not (found := int(counts.sum())):
+            found = int(counts.sum())
+            if not found:
                 break
             if level == len(sizes):
                 sizes.append(np.zeros(n, dtype=np.int64))
             sizes[level] += counts
-            if not (missing := missing - found):
+            missing -= found
+            if not missing:
                 break
         else:
             return None
