@@ -45,7 +45,9 @@ def test_every_built_in_conforms(distance):
         nx.gnp_random_graph(150, 0.012, seed=1),
         nx.gnp_random_graph(70, 0.03, seed=1, directed=True),
         nx.gnp_random_graph(700, 0.5, seed=1),  # more than one slice of targets
-        nx.lollipop_graph(5, 400),  # too long for the bit-parallel search
+        nx.lollipop_graph(5, 100),  # many levels, but too small to compile for
+        nx.lollipop_graph(5, 700),  # too long for the bit-parallel search
+        nx.disjoint_union(nx.path_graph(650, nx.DiGraph), nx.cycle_graph(90, nx.DiGraph)),
         nx.empty_graph(3),
     ],
 )
@@ -54,6 +56,13 @@ def test_shells(graph):
     rows = np.where(np.isinf(lengths), -1, lengths).astype(int)
     expected = Counter(item for row in rows.tolist() for item in Counter(row).items())
     assert {(lv, k): n for lv, k, n in ns.describe(graph, "shells").T.tolist()} == expected
+
+
+def test_the_shells_of_a_long_ring_add_up_over_slices_of_sources():
+    levels, sizes, counts = ns.describe(nx.cycle_graph(2501), "shells")
+    assert levels.tolist() == list(range(1251))
+    assert sizes.tolist() == [1] + [2] * 1250
+    assert (counts == 2501).all()
 
 
 @pytest.mark.parametrize(
