@@ -239,3 +239,9 @@ def test_the_jackknife_takes_the_noise_out_of_a_square():
     assert np.linalg.norm(whole) > 25
     found = jackknife(whole @ whole, (left_out**2).sum(axis=1))
     assert abs(found - 10) < 3 * found.noise < 4
+
+
+def test_projected_resistances_between_components_have_no_plain_distance():
+    pair = nx.path_graph(4), nx.Graph([(0, 1), (2, 3)])
+    with pytest.raises(ns.Undefined, match="disconnected"):
+        ns.distance(*pair, "renormalizable-projection/estimated-resistance")

@@ -119,6 +119,8 @@ def renormalizable_projection(projection: Projection, graph: ns.Graph) -> Projec
 @ns.metric("estimated-resistance", kinds=["projection"])
 def estimated_resistance(a: Projection, b: Projection, *, seed: Seed = 0) -> ns.Estimate:
     """The Frobenius distance between projected resistances, with its noise."""
+    if a.components.any() or b.components.any():
+        raise ns.Undefined("a graph is disconnected, so some of its resistances are infinite")
     return estimate(a, b, seed, lambda resistances: resistances)
 
 
