@@ -135,7 +135,24 @@ def test_what_cannot_be_hashed_has_no_key():
     def from_file(spectrum):
         return open("cut.txt")  # noqa: PTH123
 
-    assert (fingerprint(locked), fingerprint(from_file)) == (None, None)
+    def from_path(spectrum):
+        return Path("cut.txt").read_text()
+
+    assert list(map(fingerprint, [locked, from_file, from_path])) == [None] * 3
+
+
+def edges_by_rate(graph):
+    return np.array([graph.m * np.loadtxt("rates.txt")[int(graph.n > 100)]])
+
+
+def test_a_data_file_that_a_library_reads_leaves_no_stale_value():
+    """Only the rate for large graphs changes, which the store's fixed pairs cannot notice."""
+    priced = ns.Descriptor("priced", edges_by_rate)
+    distance = ns.Distance("priced", descriptor=priced, metric="euclidean")
+    pair = [ns.sample("gnm", n=200, m=m) for m in (10, 11)]
+    for rate in (1, 5):
+        Path("rates.txt").write_text(f"1 {rate}")
+        assert ns.compare(*pair, distance, db="lab.db", jobs=0)["value"].tolist() == [rate]
 
 
 PLUGIN = """

@@ -5,6 +5,7 @@ import hashlib
 import inspect
 import linecache
 import pickle
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -14,12 +15,16 @@ from typing import Any
 from netspace.common.keys import key_of
 from netspace.common.modules import is_user_module, user_files_of
 
+_READS_A_FILE = re.compile(r"open|read(_\w+)?|load(txt|mat|_npz)?|genfromtxt|fromfile|mmread")
+"""The names of the usual functions and methods for that, as in `np.load` and `pd.read_csv`."""
+
 
 def fingerprint(*functions: Callable[..., Any]) -> str | None:
     """A hash of functions' code, globals, closures and the user's helpers, or None if it has none.
 
     There is none where something that they read cannot be pickled, such as an open file, or is
-    not known until they run, such as a module of the user's that they import.
+    not known until they run, such as a file that they read or a module of the user's that they
+    import.
     """
     first = functions[0]
     try:
@@ -85,10 +90,12 @@ def _values_read(function: FunctionType) -> list[tuple[str, Any]]:
     if attributes := {key: value for key, value in vars(function).items() if key[:2] != "__"}:
         values["attributes"] = attributes
     if is_user_module(scope.get("__name__")):
+        if any(_READS_A_FILE.fullmatch(name) for inner in _nested(code) for name in inner.co_names):
+            raise LookupError(function.__name__)
         for operation, name in _names_used(code):
             if operation == "IMPORT_NAME" and (not name or user_files_of(name.partition(".")[0])):
                 raise LookupError(name)
-            if name in ("eval", "exec", "globals", "open") and name not in scope:
+            if name in ("eval", "exec", "globals") and name not in scope:
                 raise LookupError(name)
             if name in scope:
                 values[name] = scope[name]
