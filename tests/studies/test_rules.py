@@ -71,6 +71,13 @@ def test_a_peak_in_the_spread_is_a_weak_sign():
     assert finding[:2] == ("weak", "a peak in the standard deviation at x = 0.5")
 
 
+@pytest.mark.parametrize(("noisy", "lift"), [(20, 0), (10, 1)], ids=["at the end", "in the middle"])
+def test_one_noisy_point_does_not_deny_a_decay(noisy, lift):
+    is_noisy = np.arange(len(X)) == noisy
+    falling = curve(np.exp(-3 * X) + lift * is_noisy, sd=np.where(is_noisy, 5, 0.01))
+    assert judge(falling, "decay", **START).verdict == "not enough data"
+
+
 def test_few_blocks_or_much_noise_is_not_enough_data():
     for poor in (curve(X, pairs=4), curve(X, pairs=40, block=10), curve(X, sd=9)):
         assert judge(poor, "trend").verdict == "not enough data"

@@ -184,12 +184,14 @@ def _is_summit(curve: Curve, point: int, around: Window) -> bool:
 
 def decay(curve: Curve, within: Window) -> Finding:
     """Whether the curve only falls, from its start or from a maximum `within` a window."""
-    top = curve.highest()
-    if not curve.among(within)[top]:
-        return Finding("no", f"the maximum is at {curve.place(top)}")
+    highest, top = curve.highest(), curve.highest(within)
+    if curve.above[highest, top]:
+        return Finding("no", f"the maximum is at {curve.place(highest)}")
     rises = np.tril(curve.clearly_above)
-    if rises[top:, top:].any() or not curve.clearly_above[top, -1]:
+    if rises[top:, top:].any() or curve.mean[top] - curve.mean[-1] <= curve.margin:
         return Finding("no", f"it does not keep falling after {curve.place(top)}")
+    if highest != top or not curve.above[top, -1]:
+        return Finding("not enough data", f"its fall after {curve.place(top)} is within the noise")
     if rises.any():
         return Finding("weak", f"it falls only after a maximum at {curve.place(top)}")
     return Finding("yes", f"it falls from {curve.mean[top]:.3g} to {curve.mean[-1]:.3g}")
