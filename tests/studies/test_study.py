@@ -207,6 +207,12 @@ def test_reproduce_estimates_writes_and_resumes(cli, write, tmp_path):
     assert pd.read_csv("figures/tiny.csv").pairs.tolist() == [4] * 6
 
 
+def test_reproduce_says_which_curves_lack_pairs(cli, write):
+    ran = cli("reproduce -j 0 -d HAM,REP", write())
+    undefined = pd.read_csv("figures/tiny.csv").undefined.sum()
+    assert f"tiny leaves out the pairs that have no value: {undefined} for REP\n" in ran.err
+
+
 def test_a_dry_run_covers_all_six_and_writes_nothing(cli, tmp_path):
     ran = cli("reproduce -j 0 -d HAM --pairs 10 --dry-run")
     points = sum(len(it.plan.points) for i in range(1, 7) for it in ns.Study.read(i).parts)

@@ -1,7 +1,7 @@
 """`netspace reproduce`"""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
@@ -9,6 +9,9 @@ import netspace as ns
 from netspace_cli import options
 from netspace_cli.commands.sweep import say_cost
 from netspace_cli.printing import notice, print_text
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Full = Annotated[bool, Option("--full", help="Run at the paper's scale, which takes days.")]
 Pairs = Annotated[int | None, Option(help="Pairs at each point, in place of the study's.")]
@@ -72,8 +75,17 @@ def reproduce(
             ns.save_table(table, folder / f"{study.name}.csv")
             study.plot(table, folder / f"{study.name}.{image}")
             notice(f"wrote {folder / study.name}.{image} and .csv")
+            _say_left_out(study.name, table)
             failed |= bool(table["failed"].any())
     return int(failed)
+
+
+def _say_left_out(name: str, table: "pd.DataFrame") -> None:
+    """A curve does not show that it rests on only some of the pairs."""
+    counts = table.groupby("distance", sort=False)[["undefined", "too_large"]].sum().sum(axis=1)
+    if counts.any():
+        each = ", ".join(f"{count:,} for {label}" for label, count in counts.items() if count)
+        notice(f"{name} leaves out the pairs that have no value: {each}")
 
 
 def _show_or_copy(studies: list[str], show: bool, copy: Path | None) -> None:

@@ -8,7 +8,9 @@ graphs undefined. So are disconnected graphs.
 The paper does not say how a vector is scaled. `scale=range` maps it linearly onto [0, 1], as a
 public reproduction of the paper does; `scale=norm` keeps unit length, which gives values about ten
 times smaller. Repeated eigenvalues leave the vectors arbitrary, so a basis is fixed from the
-graph's canonical order. It ignores the eigenvalues, and one edge can reorder close ones.
+graph's canonical order. Finding that order can take 20 times as long as the rest on a dense graph
+with hundreds of interchangeable nodes. The distance ignores the eigenvalues, and one edge can
+reorder close ones.
 
 >>> round(ns.distance(nx.karate_club_graph(), nx.krackhardt_kite_graph(), "eigenvector"), 6)
 0.200418
