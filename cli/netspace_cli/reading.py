@@ -81,7 +81,7 @@ class ContactReading:
         str | None, Option(metavar="UNIT", help="Of numeric times: ns, us, ms, s, min, h, d or w.")
     ] = None
     date_format: Annotated[
-        str | None, Option(metavar="FORMAT", help="dmy, mdy, or a pattern such as %Y%m%d.")
+        str | None, Option(metavar="FORMAT", help="dmy, mdy, excel, or a pattern such as %Y%m%d.")
     ] = None
     variable: Annotated[
         str | None, Option(metavar="NAME", help="The sheet of a workbook to read.")

@@ -32,7 +32,8 @@ def test_round_trips(graph, data):
         assert pickle.loads(pickle.dumps(original)) == original
     assert (graph.sparse.toarray() == graph.dense()).all()
     for matrix in (graph.dense(), graph.sparse):
-        assert ns.as_graph(matrix).as_directed() == graph.as_directed()
+        assert ns.from_matrix(matrix, directed=graph.directed) == graph
+        assert graph.directed or ns.as_graph(matrix) == graph
 
 
 def test_a_label_is_its_text():
@@ -59,7 +60,7 @@ def test_repeats_loops_and_zeros():
 def test_matrices():
     rounded = np.corrcoef(np.random.default_rng(0).random((5, 9))) + 1e-17 * np.tri(5)
     assert not ns.as_graph(rounded).directed
-    assert ns.as_graph(np.tri(3)).directed
+    assert ns.as_graph(np.roll(np.eye(3), 1, axis=0)).directed
     frame = pd.DataFrame([[2, 0], [0, 2]], index=["a", "b"], columns=["b", "a"])
     assert ns.as_graph(frame) == ns.Graph.from_edges(["a", "b"], [0], [1], [2])
 
@@ -83,7 +84,7 @@ def test_users_objects_are_not_changed():
     graph = nx.karate_club_graph()
     graph.add_edge(3, 3)
     matrix = nx.to_numpy_array(graph)
-    sparse = scipy.sparse.coo_array(([1, 2, 0, 4], ([0, 0, 1, 2], [1, 1, 2, 2])), shape=(3, 3))
+    sparse = scipy.sparse.coo_array(([1, 2, 0, 4], ([0, 0, 1, 2], [1, 1, 2, 0])), shape=(3, 3))
     labels = np.array([3, 1, 2])
     objects = graph, matrix, sparse, igraph.Graph.Famous("Zachary")
     before = copy.deepcopy(objects)

@@ -81,6 +81,16 @@ def test_dates_give_the_same_contacts(text):
     assert rows_of(read(text)) == [(START.timestamp() + t, i, j) for t, i, j in ROWS]
 
 
+def test_a_spreadsheet_s_numbers_for_dates():
+    times = [(START.timestamp() + t, i, j) for t, i, j in ROWS]
+    rows = "".join(f"{45_303.375 + t / 86_400:.5f},{i},{j}\n" for t, i, j in ROWS)
+    assert rows_of(read("Date,i,j\n" + rows)) == times
+    assert rows_of(read(rows, date_format="excel")) == times
+    assert rows_of(read("date,time,i,j\n45303,09:00,1,2\n45303,09:20,2,3\n")) == times[:2]
+    assert not read("date,i,j\n" + rows, time_unit="d").dated
+    assert not read("date,i,j\n2019,a,b\n2020,a,c\n").dated
+
+
 def test_zones_are_respected():
     contacts = read("2024-03-31T01:30+01:00,a,b\n2024-03-31T03:30+02:00,a,c\n")
     assert np.diff(contacts.times) == [3600]

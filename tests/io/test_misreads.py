@@ -134,6 +134,97 @@ def test_objects_in_memory():
         assert list(stack.values()) == [ns.from_matrix(GRAPH.dense()), numbered]
 
 
+@pytest.mark.parametrize(
+    "form", [np.array, np.ndarray.tolist, scipy.sparse.coo_array, pd.DataFrame]
+)
+def test_one_triangle_in_memory_needs_its_direction(form):
+    whole, triangle = ns.from_matrix(GRAPH.dense()), form(np.triu(GRAPH.dense()))
+    with pytest.raises(ns.InputError, match=r"one triangle.*`directed=False`.*`directed=True`"):
+        ns.as_graph(triangle)
+    assert ns.prepare(triangle, directed=False) == whole
+    assert ns.load_dataset([triangle], directed=False)[0] == whole
+    arcs = whole.with_edges(*whole.ends, whole.weights, directed=True)
+    assert ns.prepare(triangle, directed=True) == arcs
+
+
+def test_one_triangle_is_arcs_where_the_format_says_so(read):
+    arcs = ns.Graph.from_edges([1, 2, 3], [0, 1], [1, 2], directed=True)
+    assert read("*Vertices 3\n*Matrix\n0 1 0\n0 0 1\n0 0 0\n") == arcs
+    assert read("dl n=3\ndata:\n0 1 0\n0 0 1\n0 0 0\n") == arcs
+    with pytest.raises(ns.InputError, match="one triangle"):
+        ns.from_matrix(arcs.dense())
+
+
+def test_options_apply_to_objects_as_to_files(read):
+    arcs = read(EDGES.to_csv(), directed=True)
+    for edges in EDGES, list(EDGES.itertuples(index=False)):
+        assert ns.prepare(edges, directed=True) == ns.load_graph(edges, directed=True) == arcs
+    assert ns.prepare(np.array(GRAPH.ends), directed=True).m == 4
+    assert ns.load_graph(GRAPH.to_networkx(), threshold=3).weights.tolist() == [3, 4]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [(0, 1), (1, 2)],
+        [(0, 1), (2, 0)],
+        [(1.0, 2.0), (2.0, 3.0)],
+        [(0, 1, 5), (1, 2, 0.5), (0, 2, 1)],
+        [(0, 1, 2), (1, 2, 3), (2, 3, 4)],
+    ],
+    ids=str,
+)
+def test_a_small_square_that_may_be_edges_is_refused(tmp_path, rows):
+    edges = nx.Graph([(*row[:2], {"weight": (*row, 1)[2]}) for row in rows])
+    np.save(tmp_path / "a.npy", rows)
+    for doubtful in np.array(rows), pd.DataFrame(rows):
+        with pytest.raises(ns.InputError, match="may be a matrix"):
+            ns.as_graph(doubtful)
+    assert ns.as_graph(rows) == ns.read(tmp_path / "a.npy", format="edgelist") == ns.as_graph(edges)
+    assert ns.read(tmp_path / "a.npy", format="adjacency") == ns.from_matrix(np.array(rows))
+    if len(rows) == 2:
+        with pytest.raises(ns.InputError, match="may be a matrix"):
+            ns.read(tmp_path / "a.npy")
+
+
+@pytest.mark.parametrize("rows", [[[0, 3], [3, 0]], [[1, 0.5], [0.5, 1]], [[0, 1.0], [2.0, 0]]])
+def test_a_matrix_of_two_nodes_is_still_one(rows):
+    assert ns.as_graph(np.array(rows)).n == ns.as_graph(rows).n == 2
+
+
+@pytest.mark.parametrize("delimiter", [",", " "])
+def test_the_header_0_1_is_told_from_an_edge(read, delimiter):
+    def saved(edges, header):
+        return pd.DataFrame(edges).to_csv(sep=delimiter, index=False, header=header)
+
+    club = nx.karate_club_graph()
+    for edges in club.edges, nx.bfs_edges(club, 0), sorted(club.edges, key=max):
+        edges = list(edges)
+        assert read(saved(edges, False)) == read(saved(edges, True)) == ns.as_graph(edges)
+    club.remove_edge(0, 1)
+    both_ways = np.argwhere(nx.to_numpy_array(club))
+    assert read(saved(both_ways, True)) == ns.as_graph(list(club.edges))
+    shuffled = np.random.default_rng(0).permutation(list(club.edges))
+    with pytest.raises(ns.InputError, match="header or data"):
+        read(saved(shuffled, True))
+    with pytest.raises(ns.InputError, match="header or data"):
+        read(saved([(0, 2, 0.5), (1, 2, 1.5), (2, 3, 1.0), (3, 4, 2.0)], True))
+
+
+@pytest.mark.parametrize(
+    ("links", "cause"),
+    [
+        ("1 2 NaN\n2 3 1", "weight is missing"),
+        ("1 2 1\n2 3 NA", "line 4.*malformed"),
+        ("1 2\n2 4", "line 4.*no vertex 4"),
+        ("1 2\n2 1.5", "line 4.*malformed"),
+    ],
+)
+def test_bad_links_in_pajek(read, links, cause):
+    with pytest.raises(ns.InputError, match=cause):
+        read(f"*Vertices 3\n*Edges\n{links}\n")
+
+
 @pytest.mark.parametrize("name", ["weight", "Weight", "value"])
 def test_a_file_and_the_graph_loaded_from_it_agree(tmp_path, name):
     graph = nx.MultiGraph([("a", "b", {name: 1}), ("b", "a", {name: 2}), ("b", "c", {name: 4})])

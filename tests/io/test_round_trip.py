@@ -48,7 +48,7 @@ def random_network(seed):
     n, directed = int(rng.choice([3, 4, 5, 6, 8, 10, 14, 20, 30])), bool(rng.random() < 0.3)
     naming, weighting = rng.choice(list(NAMES)), rng.choice(list(WEIGHTS))
     joined = rng.random((n, n)) < rng.choice([0.15, 0.5, 1])
-    # An array of two edges is a matrix, and one triangle of a matrix is always refused.
+    # An array of two edges, and one triangle of a matrix, are always refused.
     joined[0, 1] = joined[1, 2] = joined[0, 2] = joined[2, 0] = True
     matrix = WEIGHTS[weighting](rng, (n, n)) * joined * (1 - np.eye(n, dtype=int))
     matrix = matrix if directed else np.triu(matrix) + np.triu(matrix).T

@@ -72,21 +72,18 @@ def load_graph(source: GraphLike, /, **reading: Any) -> Graph:
     -------
     Graph
     """
-    if is_edge_table(source):
-        from netspace.io.reading import read
-
-        return read(source, **reading)
     if not _is_text(source):
-        return from_object(source)
+        if is_edge_table(source):
+            return _read_file(source, reading)
+        graph = from_object(source, reading.get("directed"))
+        return _prepared(Dataset([graph]), reading)[0] if reading else graph
     if _is_stored(source):
         dataset = _stored_dataset(os.fspath(source), None, reading)
         example = f"{dataset.source}/{next(iter(dataset))}"
         require(len(dataset) == 1, f"{source} has {len(dataset):,} graphs: name one, as {example}")
     else:
-        from netspace.io.reading import read
-
         (name,) = short_names([Path(source)])
-        dataset = Dataset({name: read(source, **reading)}, reading=_changed(reading))
+        dataset = Dataset({name: _read_file(source, reading)}, reading=_changed(reading))
         dataset.source = os.fspath(source)
     note_input(dataset)
     return dataset[0]
@@ -130,18 +127,19 @@ def load_dataset(
     dataset = _gathered(graphs, db, reading, [table] if _is_text(table) else [])
     require(len(dataset), "there are no graphs to compare")
     require(table is not None or not on, "`on=` names a column of `table=`, which is not given")
-    table_file = {"table": os.fspath(table)} if _is_text(table) else {}
     if table is not None:
         from netspace.io.frames import read_table
 
-        if isinstance(table, str | os.PathLike):
-            table = read_table(table, encoding=reading.get("encoding"))
-        dataset = dataset.with_table(table, on)
+        encoding = reading.get("encoding")
+        rows = (
+            read_table(table, encoding=encoding) if isinstance(table, str | os.PathLike) else table
+        )
+        dataset = dataset.with_table(rows, on)
     if conditions := [where] if isinstance(where, str) else list(where):
         dataset = dataset.where(*conditions)
         dataset.reading = dataset.reading | {"where": " and ".join(conditions)}
-    if table_file:
-        dataset.reading = dataset.reading | table_file
+    if _is_text(table):
+        dataset.reading = dataset.reading | {"table": os.fspath(table)}
     return dataset
 
 
@@ -173,7 +171,9 @@ def _gathered(
     )
     given: dict[Any, Any] = dict(graphs if isinstance(graphs, Mapping) else enumerate(graphs))
     if isinstance(graphs, Mapping) or not given or not all(map(_is_text, given.values())):
-        return _prepared(Dataset({name: as_graph(each) for name, each in given.items()}), reading)
+        directed = reading.get("directed")
+        loaded = {name: _unprepared(each, directed) for name, each in given.items()}
+        return _prepared(Dataset(loaded), reading)
     texts = [os.fspath(text) for text in given.values()]
     if not any(map(_is_stored, texts)):
         return _read_files(texts, reading, exclude)
@@ -185,6 +185,13 @@ def _gathered(
     )
 
 
+def _unprepared(source: GraphLike, directed: bool | None) -> Graph:
+    """A graph for `Preparation`. `directed` first settles a list's pairs or a lone triangle."""
+    if not _is_text(source) and not is_edge_table(source):
+        return from_object(source, directed)
+    return load_graph(source, directed=directed)
+
+
 def _is_text(given: object) -> TypeGuard[str | os.PathLike[str]]:
     return isinstance(given, str | os.PathLike)
 
@@ -192,6 +199,12 @@ def _is_text(given: object) -> TypeGuard[str | os.PathLike[str]]:
 def _is_stored(text: str | os.PathLike[str]) -> bool:
     """Whether this names a dataset. A file whose name starts with @ is still a file."""
     return os.fspath(text).startswith("@") and not os.path.lexists(text)
+
+
+def _read_file(source: str | os.PathLike[str] | pd.DataFrame, reading: Mapping[str, Any]) -> Graph:
+    from netspace.io.reading import read
+
+    return read(source, **reading)
 
 
 def _read_files(
@@ -243,7 +256,8 @@ def _prepared(dataset: Dataset, reading: Mapping[str, Any]) -> Dataset:
         }
         for note in dict.fromkeys(notes):
             log.info(note)
-    for name in for_steps.keys() - {step.name for step in fields(Preparation)}:
+    if for_files := for_steps.keys() - {step.name for step in fields(Preparation)}:
+        name = min(for_files)
         raise InputError(f"`{name}=` says how to read files, and these graphs are read already")
     steps = Preparation(**for_steps)
     graphs = {name: steps.apply(graph) for name, graph in graphs.items()}
@@ -298,7 +312,8 @@ def prepare(
     negative : {"drop", "abs"}, optional
         Remove the edges of negative weight, or remove their sign.
     directed : bool, optional
-        False merges arcs into edges, and True makes two arcs of each edge.
+        False merges arcs into edges, and True makes two arcs of each undirected edge, or one of
+        each row of a list. Either settles a matrix of which only one triangle is filled.
     threshold : float, optional
         Keep the edges of at least this weight.
     density : float, optional
@@ -326,7 +341,7 @@ def prepare(
     preparation = Preparation(
         directed, unweighted, largest_component, weights, threshold, density, negative, ties
     )
-    return preparation.apply(as_graph(graph))
+    return preparation.apply(_unprepared(graph, directed))
 
 
 def is_one_graph(given: object) -> bool:

@@ -23,8 +23,8 @@ def align(graphs: Sequence[Graph], nodes: Nodes, *, needed: bool = True) -> Sequ
         return graphs
     graphs = numbered_alike(graphs)
     labels = [graph.labels for graph in graphs]
-    if any(its.dtype == object for its in labels):
-        labels = [its if its.dtype == object else its.astype(str).astype(object) for its in labels]
+    if any(array.dtype == object for array in labels):
+        labels = [a if a.dtype == object else a.astype(str).astype(object) for a in labels]
     merged = np.sort(np.concatenate(labels), kind="stable")  # which merges the sorted runs
     starts = np.flatnonzero(run_starts(merged))
     if nodes == "common":

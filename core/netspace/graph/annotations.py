@@ -19,8 +19,6 @@ from netspace.common.notation import some_of, spell
 _WORD = re.compile(r"[^\W_]+")
 _NUMBER_AFTER_LETTERS = re.compile(r"(?<=[^\W\d_])[0-9]+(?![^\W_])")
 _MOST_NAMED = 30
-
-
 _CONDITION = re.compile(r"(.+?)(<=|>=|!=|==|=|<|>)(.+)", re.DOTALL)
 _AND = re.compile(r"\s+and\s+(?=[^=<>]+[=<>])")
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}

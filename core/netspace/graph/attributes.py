@@ -21,7 +21,9 @@ def attribute_array(values: Collection[Any]) -> Array:
     >>> attribute_array([1, 2]), attribute_array([1, None]), attribute_array(["C", None, 7])
     (array([1, 2]), array([ 1., nan]), array(['C', None, '7'], dtype=object))
     """
-    if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
+    if isinstance(values, np.ndarray) and values.dtype.kind in "bi":
+        return read_only(values.astype(np.int64))
+    if isinstance(values, np.ndarray) and values.dtype.kind in "uf":
         numbers = values
     else:
         given = [None if is_missing(value) else value for value in values]

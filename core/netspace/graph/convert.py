@@ -27,12 +27,19 @@ GraphObject: TypeAlias = "Graph | networkx.Graph | igraph.Graph | pd.DataFrame |
 
 _SINGLE_PRECISION = 1e-5
 """How far apart two copies of a single-precision number may be, once printed to six digits."""
+_MATRIX_OR_EDGES = (
+    "so small a square may be a matrix or a list of edges: "
+    "give a matrix through ns.from_matrix, or edges as a list of tuples"
+)
 
 log = logging.getLogger("netspace")
 
 
-def from_object(source: GraphObject) -> Graph:
-    """The `Graph` of a networkx or igraph graph, an adjacency matrix, or a list of edges."""
+def from_object(source: GraphObject, directed: bool | None = None) -> Graph:
+    """The `Graph` of a networkx or igraph graph, an adjacency matrix, or a list of edges.
+
+    `directed` settles what the object leaves open: a list's pairs, or a matrix's lone triangle.
+    """
     given: Any = source
     if isinstance(given, Graph):
         return given
@@ -41,13 +48,13 @@ def from_object(source: GraphObject) -> Graph:
     if _is(given, "igraph", "Graph"):
         return _from_igraph(given)
     if _is(given, "pandas", "DataFrame"):
-        return _from_frame(given)
+        return _from_frame(given, directed)
     if scipy.sparse.issparse(given):
-        return from_matrix(given)
+        return matrix_graph(given, allow_triangle=directed is not None)
     if hasattr(given, "__array__"):
-        return _from_array(np.asanyarray(given))
+        return _from_array(np.asanyarray(given), directed)
     if isinstance(given, Collection) and given and all(isinstance(e, tuple | list) for e in given):
-        return _from_rows(given)
+        return _from_rows(given, directed)
     raise InputError(
         f"a {type(given).__name__} is not a graph: give a netspace, networkx or igraph graph, "
         "an adjacency matrix, a table or list of edges, or a path"
@@ -137,24 +144,28 @@ def _from_igraph(graph: Any) -> Graph:
     )
 
 
-def _from_array(array: Array) -> Graph:
+def _from_array(array: Array, directed: bool | None) -> Graph:
     if is_edge_index(array):
-        return from_edge_index(array)
+        return from_edge_index(array, bool(directed))
     is_tall = array.ndim == 2 and array.shape[1] in (2, 3) and len(array) > array.shape[1]
     if is_tall and len(set(array[:, :2].flat)) > 2:
-        return _from_rows(array.tolist())
-    return from_matrix(array)
+        return _from_rows(array.tolist(), directed)
+    require(not may_be_edges(array), _MATRIX_OR_EDGES)
+    return matrix_graph(array, allow_triangle=directed is not None)
 
 
-def _from_rows(rows: Collection[Any]) -> Graph:
+def _from_rows(rows: Collection[Any], directed: bool | None) -> Graph:
     """Pairs, each with any weight or dictionary of attributes, or a matrix as nested lists."""
     widths = set(map(len, rows))
     are_lists = isinstance(next(iter(rows)), list)
-    if widths == {len(rows)} and (are_lists or len(rows) > 2) and _is_surely_matrix(rows):
-        return from_matrix(np.array(rows, dtype=np.float64))
+    if widths == {len(rows)} and (are_lists or len(rows) > 2) and _looks_like_matrix(rows):
+        square = np.array([[np.nan if cell is None else cell for cell in row] for row in rows])
+        if not may_be_edges(square):
+            return matrix_graph(square, allow_triangle=directed is not None)
+        require(not are_lists, _MATRIX_OR_EDGES)
     if are_lists and len(rows) == 2 and len(widths) == 1 and widths != {2} and is_edge_index(rows):
         require(widths != {3}, "two lists of three may be edges or their ends: give tuples")
-        return from_edge_index(rows)
+        return from_edge_index(rows, bool(directed))
     require(widths <= {2, 3}, "each edge in a list is two nodes, with any weight after them")
     nodes = list(dict.fromkeys(node for row in rows for node in row[:2]))
     require(not any(map(is_missing, nodes)), "an edge in the list lacks an end")
@@ -166,18 +177,39 @@ def _from_rows(rows: Collection[Any]) -> Graph:
     sources, targets = ([places[row[end]] for row in rows] for end in (0, 1))
     extras: list[Any] = [row[2] if len(row) == 3 else {} for row in rows]
     weights = _weights([e if isinstance(e, Mapping) else {"weight": e} for e in extras])
-    return Graph.from_edges(nodes, sources, targets, weights)
+    return Graph.from_edges(nodes, sources, targets, weights, directed=bool(directed))
 
 
-def _is_surely_matrix(square: Any) -> bool:
-    """Whether a square of cells cannot as well be two or three edges."""
+def _looks_like_matrix(square: Any) -> bool:
+    """Whether a square of cells is too large for a list of edges, or as regular as matrices are."""
     try:
         matrix = np.nan_to_num(np.array(square, dtype=np.float64), posinf=0)
     except (TypeError, ValueError):
         return False
-    if len(matrix) != 2 and (len(matrix) != 3 or np.array_equal(matrix, matrix.T)):
+    if len(matrix) not in (2, 3):
         return True
-    return bool(not np.ptp(matrix.diagonal()) or (matrix[:, :2] % 1).any() or matrix.max() <= 1)
+    symmetric = len(matrix) == 3 and np.array_equal(matrix, matrix.T)
+    constant_diagonal = not np.ptp(matrix.diagonal())
+    has_fractions = (matrix[:, :2] % 1).any()
+    return bool(symmetric or constant_diagonal or has_fractions or matrix.max() <= 1)
+
+
+def may_be_edges(square: Array) -> bool:
+    """Whether a square also reads as two edges, in rows or columns, or as three weighted ones."""
+    if square.shape not in ((2, 2), (3, 3)) or square.dtype.kind not in "iuf":
+        return False
+    is_float_matrix = square.dtype.kind == "f" and not square.diagonal().any()
+    if is_float_matrix or not np.isfinite(square).all():
+        return False
+    if len(square) == 2:
+        return _are_distinct_edges(square) or _are_distinct_edges(square.T)
+    return _are_distinct_edges(square[:, :2]) and bool(square[:, 2].all())
+
+
+def _are_distinct_edges(ends: Array) -> bool:
+    """Whether each row has two different node numbers, and no other row has the same two."""
+    pairs = {frozenset(row) for row in ends.tolist() if row[0] != row[1]}
+    return len(pairs) == len(ends) and ends.min() >= 0 and not (ends % 1).any()
 
 
 def is_edge_index(array: Any) -> bool:
@@ -207,22 +239,28 @@ def is_edge_table(source: object) -> "TypeGuard[pd.DataFrame]":
     return has_text or sorted(map(str, frame.index)) != sorted(map(str, frame.columns))
 
 
-def _from_frame(frame: Any) -> Graph:
+def _from_frame(frame: Any, directed: bool | None) -> Graph:
     require(
         not is_edge_table(frame),
         "its rows and columns have different labels: read a table of edges with ns.read",
     )
+    matrix = frame.to_numpy()
+    has_names = list(frame.columns) != list(range(len(frame)))
     require(
-        list(frame.columns) != list(range(len(frame))) or _is_surely_matrix(frame),
+        has_names or (_looks_like_matrix(matrix) and not may_be_edges(matrix)),
         "a small DataFrame without names may be a matrix or edges: name its columns",
     )
     places = {str(label): i for i, label in enumerate(frame.columns)}
     order = [places[str(label)] for label in frame.index]
-    return from_matrix(frame.to_numpy()[:, order], list(frame.index))
+    return matrix_graph(matrix[:, order], list(frame.index), allow_triangle=directed is not None)
 
 
 def from_matrix(
-    matrix: Any, labels: list[Any] | None = None, *, missing: str | None = None
+    matrix: Any,
+    labels: list[Any] | None = None,
+    *,
+    missing: str | None = None,
+    directed: bool | None = None,
 ) -> Graph:
     """Make the graph of an adjacency matrix, which is undirected if the matrix is symmetric.
 
@@ -237,6 +275,9 @@ def from_matrix(
         One for each row. The default numbers the nodes from 0.
     missing : {"absent"}, optional
         Take any other NaN for no edge. By default it is an error.
+    directed : bool, optional
+        As in `prepare`. A matrix with one triangle of zeros needs it, since the other triangle
+        may stand for both, or hold arcs that all lead one way.
 
     Returns
     -------
@@ -247,6 +288,20 @@ def from_matrix(
     >>> from_matrix(np.array([[np.nan, 2], [np.nan, np.nan]]), ["a", "b"])
     <Graph: 2 nodes, 1 edges, weighted>
     """
+    graph = matrix_graph(matrix, labels, missing, allow_triangle=directed is not None)
+    if directed is None:
+        return graph
+    return graph.as_directed() if directed else graph.as_undirected()
+
+
+def matrix_graph(
+    matrix: Any,
+    labels: list[Any] | None = None,
+    missing: str | None = None,
+    *,
+    allow_triangle: bool,
+) -> Graph:
+    """A matrix's arcs, or its edges if it is symmetric. A lone triangle is arcs, if allowed."""
     require(
         matrix.ndim == 2 and matrix.shape[0] == matrix.shape[1],
         f"an adjacency matrix must be square, not of shape {matrix.shape}",
@@ -260,6 +315,11 @@ def from_matrix(
         weights = _numbers(entries.data)
         stored = (weights != 0) & ~(np.isnan(weights) & (missing == "absent"))
         sources, targets, weights = entries.row[stored], entries.col[stored], weights[stored]
+    require(
+        allow_triangle or (sources < targets).any() == (sources > targets).any(),
+        "only one triangle of its matrix is filled: read or prepare it with `directed=False` if "
+        "that stands for both, or `directed=True` if all arcs lead one way",
+    )
     nodes = matrix.shape[0] if labels is None else labels
     arcs = Graph.from_edges(nodes, sources, targets, weights, directed=True)
     return replace(undirected_if_mutual(arcs), positional=labels is None)

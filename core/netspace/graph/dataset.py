@@ -244,8 +244,9 @@ GraphSet = Dataset
 
 def _folder_columns(paths: Mapping[str, PurePath]) -> dict[str, dict[Any, Any]]:
     """The subfolders that tell the files apart: whole, and level by level if there are several."""
-    folders = {name: PurePath(path).parent.parts for name, path in paths.items()}
-    shared = len(os.path.commonprefix(list(folders.values())))  # noqa: RUF071
+    parents = {path: PurePath(path).parent.parts for path in set(paths.values())}
+    folders = {name: parents[path] for name, path in paths.items()}
+    shared = len(os.path.commonprefix(list(parents.values())))  # noqa: RUF071
     below = {name: parts[shared:] for name, parts in folders.items() if parts[shared:]}
     if not below:
         return {}

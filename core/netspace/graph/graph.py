@@ -411,6 +411,8 @@ def _encode(sources: Ints, targets: Ints, n: int, directed: bool) -> Ints:
 
 def _merge(codes: Ints, weights: Floats, *, mean: bool) -> tuple[Ints, Floats]:
     """Sort edges, combine the weights of repeated ones and drop those that come to 0."""
+    if (codes[1:] > codes[:-1]).all():  # as a matrix and many files have them
+        return codes[weights != 0], weights[weights != 0]
     order = np.argsort(codes)
     starts = np.flatnonzero(run_starts(codes[order]))
     counts = np.diff(starts, append=len(codes))

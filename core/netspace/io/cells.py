@@ -1,7 +1,7 @@
 """What the text of a table's cells means, as numbers or as node labels."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 
 import numpy as np
@@ -33,7 +33,7 @@ def is_number(cell: str) -> bool:
     ----------
     cell : str
     """
-    return _NUMBER.fullmatch(cell) is not None
+    return cell.isdecimal() or _NUMBER.fullmatch(cell) is not None
 
 
 def is_missing(cell: str) -> bool:
@@ -45,8 +45,18 @@ def is_entry(cell: str) -> bool:
     return is_number(cell) or is_missing(cell) or cell.lower() in CONSTANTS
 
 
+def as_number(cell: str) -> float:
+    """The value of a cell that `is_number`."""
+    return float(cell.replace(",", ".").replace("−", "-"))
+
+
 def is_fraction(cell: str) -> bool:
-    return is_number(cell) and float(cell.replace(",", ".").replace("−", "-")) % 1 != 0
+    return not cell.isdecimal() and is_number(cell) and as_number(cell) % 1 != 0
+
+
+def mostly(test: Callable[[str], object], cells: Sequence[str]) -> bool:
+    """Whether at least half of some cells pass a test. The others may be mistakes."""
+    return 2 * sum(map(bool, map(test, cells))) >= max(len(cells), 1)
 
 
 def counts_rows(cells: Sequence[str]) -> bool:

@@ -16,6 +16,8 @@ Column = str | int | None
 
 GIVE_ENDS = "give `source=` and `target=`"
 _COMPARED_ROWS = 100_000
+_OPENING_ROWS = 8
+"""So many rows are hardly in order by chance."""
 _NUMBER_AS_NAME = re.compile(r"0|(19|20)\d\d")
 """pandas heads a series with 0, and people a column with its year."""
 _DEFAULT_NAMES = re.compile(r"(V|X|Var|[Nn]ode_?)1,(?:\1)2")
@@ -68,13 +70,54 @@ def _is_numbered_header(table: Table) -> bool | None:
     sources, targets = table.sample(0)[1:], table.sample(1)[1:]
     if not any(map(is_number, sources)) or not any(map(is_number, targets)):
         return True
-    if table.delimiter == SPACES or table.comments:
+    if table.comments:  # which pandas does not write
         return False
+    spaced = table.delimiter == SPACES  # as pandas seldom writes, and most other programs do
+    if table.width > 2:
+        weights = table.sample(2)[1:]
+        return False if spaced and not all("." in weight for weight in weights) else None
+    rows = [row for row in table.head if len(row) == 2 and all(map(str.isdecimal, row))]
+    pairs = [(int(source), int(target)) for source, target in rows]
+    if (0, 1) in pairs[1:]:  # the graph has that edge either way
+        return False
+    if _only_first_lacks_reverse(table):
+        return True
     is_path = sources == ["1", *targets[:-1]]
     is_star = (sources[0], targets[0]) == ("0", "2")
-    if table.width > 2 or not (is_path or is_star or {"0", "1"} <= {*sources, *targets}):
+    has_both_nodes = is_path or is_star or {"0", "1"} <= {*sources, *targets}
+    if not (spaced or has_both_nodes) or _is_out_of_place(pairs):
         return None
-    table.notes.append("the first row, 0,1, is taken for an edge, unless `header=True`")
+    if not spaced:
+        table.notes.append("the first row, 0,1, is taken for an edge, unless `header=True`")
+    return False
+
+
+def _only_first_lacks_reverse(table: Table) -> bool:
+    """Whether the other rows list each edge both ways, as the entries of a symmetric matrix do."""
+    sources, targets = table.values(0)[1:], table.values(1)[1:]
+    if len(sources) < 6 or object in (sources.dtype, targets.dtype):
+        return False
+    if sources.sum() != targets.sum():  # which spares most lists the sorting
+        return False
+    forward, backward = np.lexsort((targets, sources)), np.lexsort((sources, targets))
+    return np.array_equal(sources[forward], targets[backward]) and np.array_equal(
+        targets[forward], sources[backward]
+    )
+
+
+def _is_out_of_place(pairs: list[tuple[int, int]]) -> bool:
+    """A list starts with 0,1 because it is sorted or grows from there. Whether this one is not."""
+    if len(pairs) <= _OPENING_ROWS:
+        return False
+    opening = np.array(pairs[:_OPENING_ROWS])
+    sort_keys = *opening.T, opening.min(axis=1), opening.max(axis=1)
+    if any((key[1:] >= key[:-1]).all() for key in sort_keys):
+        return False
+    seen = {0, 1}
+    for pair in pairs[1:_OPENING_ROWS]:
+        if seen.isdisjoint(pair) and min(pair) != max(seen) + 1:
+            return True
+        seen.update(pair)
     return False
 
 
@@ -152,16 +195,13 @@ def _doubt_of_order(table: Table, first: int, second: int, others: list[int]) ->
     """Why the first two columns may not be those of the nodes."""
     if not table.names and not others:
         has_marks = all(re.fullmatch(r"[(\[][^)\]]*|.*:", cell) for cell in table.sample(first))
-        return (
-            "its first column has brackets or colons, unless they are part of names"
-            if has_marks
-            else None
-        )
+        doubt = "its first column has brackets or colons, unless they are part of names"
+        return doubt if has_marks else None
     sources, targets = spread(table, first), spread(table, second)
     shared = overlap(sources, targets)
     if table.names:
         is_id = words(table.names[first]) in (["id"], ["suid"])
-        names_rows = len(set(sources)) == len(sources) > 3 and len(set(targets)) > 1
+        names_rows = len(_distinct(sources)) == len(sources) > 3 and len(_distinct(targets)) > 1
         if (is_id and others) or ((is_id or names_rows) and not shared):
             return "its first column names each row, as in a table about nodes or graphs"
         if first and table.delimiter == SPACES and '"' not in table.text and not table.names[0]:
@@ -169,20 +209,19 @@ def _doubt_of_order(table: Table, first: int, second: int, others: list[int]) ->
     if not others:
         return None
     third = spread(table, others[0])
-    names = set(third.tolist()) - {""}
-    if (
-        not table.is_numeric(others[0])
-        and shared
-        and 2 * len(names - {*sources, *targets}) <= len(names)
-    ):
-        return 'a third column holds nodes, so it may be `format="adjlist"`. If not'
-    if are_partners(targets, third):
-        sample = table.sample(first)
-        is_chain = table.sample(second)[:-1] == sample[1:]
-        if counts_rows(sample) and len(sample) > 3 and not is_chain:
-            return "its first column may number the rows"
-        if overlap(targets, third) > max(3 * shared, 0.25) and len(table.head) > 10:
-            return "its first column looks like a time, a layer or an id"
+    if shared and not table.is_numeric(others[0]):
+        names = _distinct(third) - {""}
+        new_names = names - _distinct(sources) - _distinct(targets)
+        if 2 * len(new_names) <= len(names):
+            return 'a third column holds nodes, so it may be `format="adjlist"`. If not'
+    sample = table.sample(first)
+    is_chain = table.sample(second)[:-1] == sample[1:]
+    if counts_rows(sample) and len(sample) > 3 and not is_chain and are_partners(targets, third):
+        return "its first column may number the rows"
+    # An overlap is at most 1, so columns that share a third of their values have no rival.
+    may_have_rival = len(table.head) > 10 and 3 * shared < 1 and are_partners(targets, third)
+    if may_have_rival and overlap(targets, third) > max(3 * shared, 0.25):
+        return "its first column looks like a time, a layer or an id"
     alike = table.is_numeric(first) == table.is_numeric(second)
     weight_follows = len(others) == 1 and table.is_numeric(others[0]) and (alike or not table.names)
     if not weight_follows and not (alike and shared):
@@ -200,8 +239,14 @@ def overlap(one: Array, other: Array) -> float:
     """The share of two columns' distinct values that are in both."""
     if (one.dtype == object) != (other.dtype == object):
         one, other = one.astype(str), other.astype(str)
-    these, those = set(one.tolist()), set(other.tolist())
+    these, those = _distinct(one), _distinct(other)
     return len(these & those) / len(these | those)
+
+
+def _distinct(values: Array) -> set[object]:
+    import pandas as pd
+
+    return set(pd.unique(values).tolist())
 
 
 def are_partners(one: Array, other: Array) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from netspace.common.errors import require
 from netspace.graph.columns import named_ends, weight_name, words
+from netspace.io.cells import as_number, is_number, mostly
 from netspace.io.columns import (
     Column,
     are_partners,
@@ -21,11 +22,14 @@ _TIME_WORDS = {
     *("t", "ts", "time", "timestamp", "date", "datetime", "unixtime", "epoch", "when", "onset"),
     *("start", "seconds", "ms", "minute", "hour", "day", "week", "year", "step", "timestep"),
 }
+_DATE_WORDS = {"date", "datetime"}
 _LENGTH_WORDS = {"duration", "length", "end", "stop", "spent"}
 _AMOUNT_WORDS = {"w", "count", "score", "strength", "amount", "duration", "length"}
 _TOO_FEW = "a contact needs a time and two nodes, and there are too few columns"
 _UNIX_SINCE = 1e8
 """1973, in seconds."""
+_SERIAL_DATES = 10_000, 73_050
+"""1927 to 2099, as spreadsheets count days. A smaller number may be a year."""
 
 
 @dataclass(frozen=True)
@@ -39,17 +43,26 @@ class Columns:
 
 def holds(table: Table, column: int, pattern: re.Pattern[str]) -> bool:
     """Whether a column is meant to hold dates or clock times, though some cells may be wrong."""
-    sample = table.sample(column)
-    return 2 * sum(bool(pattern.match(cell)) for cell in sample) >= max(len(sample), 1)
+    return mostly(pattern.match, table.sample(column))
+
+
+def holds_serial_dates(table: Table, column: int) -> bool:
+    """Whether a column is headed as dates, and holds a spreadsheet's numbers for them."""
+    heading = words(table.names[column]) if table.names else []
+    if _DATE_WORDS.isdisjoint(heading):
+        return False
+    earliest, latest = _SERIAL_DATES
+    return mostly(
+        lambda cell: is_number(cell) and earliest <= as_number(cell) <= latest, table.sample(column)
+    )
 
 
 def with_names(table: Table, header: bool | None, given: Columns) -> Table:
     """The table with its header. A first row without a time is one."""
     first = table.head[0]
-    if header is None and not any(table.is_number(cell) or DATE.match(cell) for cell in first):
-        header = (
-            not table.head[1:] or any(holds(table, i, DATE) for i in range(table.width)) or None
-        )
+    if header is None and not any(is_number(cell) or DATE.match(cell) for cell in first):
+        dates_follow = any(holds(table, i, DATE) for i in range(table.width))
+        header = True if dates_follow or len(table.head) == 1 else None
     table = with_header_settled(table, header, (given.time, given.source, given.target))
     # Spaces cut a date from its time of day, where the header has one name for both.
     names, width = table.names, len(table.head[0])
@@ -68,7 +81,7 @@ def time_candidates(table: Table, given: Columns) -> list[int]:
     ends = [table.column(name, option) for option, name in asked.items() if name is not None]
     columns = data_columns(table) if table.names else range(table.width)
     free = [i for i in columns if i not in ends]
-    dated = [i for i in free if holds(table, i, DATE)]
+    dated = [i for i in free if _holds_dates(table, i)]
     numeric = [i for i in free if table.is_numeric(i)]
     named = [i for i in range(table.width) if i not in ends and _names_time(table, i)]
     for found in (set(named) & set(dated), dated, set(named) & set(numeric)):
@@ -92,10 +105,10 @@ def time_candidates(table: Table, given: Columns) -> list[int]:
 
 def time_columns(table: Table, time: int) -> list[int]:
     """The time's column, followed by any that hold its date's clock time and AM or PM."""
-    if holds(table, time, CLOCK) and time and holds(table, time - 1, DATE):
+    if holds(table, time, CLOCK) and time and _holds_dates(table, time - 1):
         time -= 1
     columns = [time]
-    while holds(table, time, DATE) and len(columns) < 3 and holds(table, columns[-1] + 1, CLOCK):
+    while _holds_dates(table, time) and len(columns) < 3 and holds(table, columns[-1] + 1, CLOCK):
         last, following = (table.sample(columns[-1] + step)[0] for step in (0, 1))
         if ":" in last and ":" in following:  # when the contact ended
             break
@@ -109,11 +122,15 @@ def node_columns(table: Table, given: Columns, time: list[int]) -> tuple[int, in
         (given.source is None) == (given.target is None),
         "give both `source=` and `target=`, or neither",
     )
-    free = [i for i in data_columns(table) if i not in time and not holds(table, i, DATE)]
+    free = [i for i in data_columns(table) if i not in time and not _holds_dates(table, i)]
     require(len(free) >= 2, _TOO_FEW)
     ends = find_ends(table, given.source, given.target, free)
     require(set(ends).isdisjoint(time), "`time=`, `source=` and `target=` must differ")
     return ends
+
+
+def _holds_dates(table: Table, column: int) -> bool:
+    return holds(table, column, DATE) or holds_serial_dates(table, column)
 
 
 def _names_time(table: Table, column: int) -> bool:
@@ -127,12 +144,8 @@ def _names_amount(table: Table, column: int) -> bool:
 
 
 def _is_unix(table: Table, column: int) -> bool:
-    sample = table.sample(column)
-    return table.is_numeric(column) and all(
-        float(cell.replace(",", ".").replace("−", "-")) >= _UNIX_SINCE
-        for cell in sample
-        if table.is_number(cell)
-    )
+    numbers = map(as_number, filter(is_number, table.sample(column)))
+    return table.is_numeric(column) and min(numbers) >= _UNIX_SINCE
 
 
 def _by_layout(table: Table, numeric: list[int]) -> list[int]:

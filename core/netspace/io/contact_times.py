@@ -1,4 +1,4 @@
-"""What the cells of a contact list's time column mean, and lengths of time."""
+"""What the cells of a contact list's time column mean."""
 
 import re
 
@@ -18,6 +18,7 @@ DATE = re.compile(rf"{_YEAR_FIRST}|\d\d?([-/.])\d\d?\1 ?\d\d(\d\d)?(?![\d.])|{_W
 CLOCK = re.compile(r"(?i)\d\d?:\d\d|[ap]m$")
 
 _SECOND = np.timedelta64(1, "s")
+_SERIAL_ORIGIN = np.datetime64("1899-12-30")
 _BAD_MONTH = re.compile(r"\d{4}\D(1[3-9]|[2-9]\d)")
 _NAMED_OFFSET = re.compile(r" ?\(?(?:GMT|UTC) ?([-+])(\d\d?):?(\d\d)?\)?(?: \(.*\))?$")
 _SHORT_YEAR = re.compile(rf"(?i)^(\d\d?[- /]{_MONTH}[- /])(\d\d)(?![\d:])")
@@ -30,8 +31,14 @@ def parse_dates(cells: Array, date_format: str | None) -> Floats:
     if date_format is None or date_format in ("dmy", "mdy"):
         texts = _with_year_first(list(map(_unmistakable, spellings.tolist())), date_format)
         return _parse_any(texts)[positions]
-    require("%" in date_format, "`date_format=` is dmy, mdy or a pattern such as %Y%m%d")
+    require("%" in date_format, "`date_format=` is dmy, mdy, excel or a pattern such as %Y%m%d")
     return _parse(spellings.tolist(), date_format)[positions]
+
+
+def serial_date_texts(days: Floats) -> Array:
+    """A spreadsheet's counts of days as ISO dates, to the second: 02:00 is saved as .08333."""
+    seconds = np.round(days * 86_400).astype("timedelta64[s]")
+    return np.datetime_as_string(_SERIAL_ORIGIN + seconds, unit="auto").astype(object)
 
 
 def _unmistakable(text: str) -> str:

@@ -21,7 +21,7 @@ from netspace.graph.labels import sort_labels
 from netspace.io import contact_columns as columns
 from netspace.io.columns import Column
 from netspace.io.contact_columns import Columns
-from netspace.io.contact_times import DATE, parse_dates
+from netspace.io.contact_times import DATE, parse_dates, serial_date_texts
 from netspace.io.edge_lists import lookalikes
 from netspace.io.sources import Source, blaming, sources
 from netspace.io.tables import Table
@@ -78,7 +78,7 @@ def read_contacts(
     time_unit : str, optional
         The unit of numeric times, such as "ms" or "d".
     date_format : str, optional
-        "dmy", "mdy" or a `strptime` pattern.
+        "dmy", "mdy", a `strptime` pattern, or "excel" for a spreadsheet's counts of days.
     variable : str, optional
         The one sheet to read from a workbook.
     encoding : str, optional
@@ -100,7 +100,8 @@ def read_contacts(
         with blaming(file.path):
             files += file.sheets(ReadOptions(variable=variable)).values()
     lists = _lay_out(files, header, Columns(time, source, target))
-    if dated := bool(date_format) or any(listed.dated for listed in lists):
+    serial = not unit and any(listed.serial for listed in lists)
+    if dated := bool(date_format) or serial or any(listed.dated for listed in lists):
         require(not unit, "the times are dates, so `time_unit=` does not apply")
         times, unit = _dates(lists, date_format), 1.0
     else:
@@ -126,6 +127,10 @@ class _ContactList:
     def dated(self) -> bool:
         return columns.holds(self.table, self.time[0], DATE)
 
+    @property
+    def serial(self) -> bool:
+        return columns.holds_serial_dates(self.table, self.time[0])
+
     def numbers(self, unit_known: bool) -> Floats:
         sample = self.table.sample(self.time[0])
         with blaming(self.path):
@@ -137,9 +142,12 @@ class _ContactList:
                 )
             return self.table.finite_numbers(self.time[0])
 
-    def date_cells(self) -> Array:
+    def date_cells(self, date_format: str | None) -> Array:
+        promised = date_format == "excel" and not self.dated
         with blaming(self.path):
             cells, *clock = (self.table.texts(column) for column in self.time)
+            if promised or (self.serial and "%" not in (date_format or "")):
+                cells = serial_date_texts(self.table.finite_numbers(self.time[0]))
         for part in clock:
             cells = cells + " " + part
         return cells
@@ -181,8 +189,8 @@ def _lay_out(files: list[Source], header: bool | None, given: Columns) -> list[_
 
 def _dates(lists: list[_ContactList], date_format: str | None) -> Floats:
     """All files are read together, since one day's file cannot show whether the day is first."""
-    cells = [listed.date_cells() for listed in lists]
-    times = parse_dates(np.concatenate(cells), date_format)
+    cells = [listed.date_cells(date_format) for listed in lists]
+    times = parse_dates(np.concatenate(cells), None if date_format == "excel" else date_format)
     for listed, own in zip(lists, np.split(times, np.cumsum(list(map(len, cells)))), strict=False):
         if np.isnan(own).any():
             problem = f"is not a valid date{f' as {date_format}' if date_format else ''}"

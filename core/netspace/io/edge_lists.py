@@ -20,7 +20,7 @@ from netspace.graph.columns import (
 )
 from netspace.graph.convert import undirected_if_mutual
 from netspace.graph.graph import Graph
-from netspace.io.cells import is_missing
+from netspace.io.cells import is_missing, is_number, mostly
 from netspace.io.columns import GIVE_ENDS, data_columns, find_ends, with_header_settled
 from netspace.io.tables import SKIP_ROWS, Table
 from netspace.plugins.readers import ReadOptions
@@ -84,15 +84,16 @@ class EdgeList:
             return
         named = named_ends(table.names or []) or (table.names and self.weight is not None)
         told = self.options.unweighted or self.options.weight is not None
+        allowed_spare = 3 if named else 2 if told else 0
         require(
-            len(self._spare_numbers) <= (3 if named else 2 if told else 0),
+            len(self._spare_numbers) <= allowed_spare,
             f"it is not clear which columns hold the edges: {GIVE_ENDS}, "
             "and any `weight=` or `layer=`",
         )
-        pairs = [
-            tuple(row[end] for end in self.ends) for row in table.head if row[max(self.ends) :]
-        ]
-        binary = len(pairs) > 4 and {node for pair in pairs for node in pair} <= {"0", "1"}
+        pairs = [row for row in table.head if len(row) > max(self.ends)]
+        binary = len(pairs) > 4 and all(
+            row[end] in ("0", "1") for row in pairs for end in self.ends
+        )
         require(promised or not binary, f"its nodes would be just 0 and 1: if so, {GIVE_ENDS}")
 
     @property
@@ -104,7 +105,9 @@ class EdgeList:
         """Whether a short table is as lists are: its pairs are proper, distinct and linked."""
         if source_and_target(self.table.names or []):
             return True
-        pairs = {frozenset(row[end] for end in self.ends if row[end:]) for row in self.table.head}
+        pairs = {
+            frozenset(row[end] for end in self.ends if end < len(row)) for row in self.table.head
+        }
         proper = sum(len(pair) == 2 for pair in pairs) == len(self.table.head)
         linked = self.table.width == 2 or len(frozenset().union(*pairs)) < 2 * len(pairs)
         return proper and linked and not self.unused
@@ -185,16 +188,16 @@ class EdgeList:
                 table.notes.append(f"`weight=` could name {', '.join(offers[:5])}")
             return None
         weights = table.numbers([column])[:, 0]
-        for row in np.flatnonzero(~np.isfinite(weights))[:1].tolist():
+        if not_finite := np.flatnonzero(~np.isfinite(weights)).tolist():
             if options.unweighted and not options.missing:
                 return np.where(weights == 0, 0.0, 1.0)
             texts = table.texts(column)
-            wrong = [i for i in np.flatnonzero(~np.isfinite(weights)) if not is_missing(texts[i])]
+            wrong = [row for row in not_finite if not is_missing(texts[row])]
             if wrong:
-                raise table.fault(int(wrong[0]), column, "is not a number: mend it")
+                raise table.fault(wrong[0], column, "is not a number: mend it")
             if not options.missing:
                 advice = f"give {SKIP_ROWS}, or `unweighted=True`"
-                raise table.fault(row, column, f"is not a number: {advice}")
+                raise table.fault(not_finite[0], column, f"is not a number: {advice}")
         if _named_weight(table, options) is None and not options.unweighted:
             require(
                 not any(low < weights.min() and weights.max() < high for low, high in _UNIX_TIMES),
@@ -233,7 +236,7 @@ def _implied_weight(table: Table, ends: tuple[int, int], unused: list[int]) -> i
     if len(unused) != 1 or unused[0] < max(ends) or not _is_measure(table, unused[0]):
         return None
     written = [cell for cell in table.sample(unused[0]) if not is_missing(cell)]
-    return unused[0] if 2 * sum(map(table.is_number, written)) >= max(len(written), 1) else None
+    return unused[0] if mostly(is_number, written) else None
 
 
 def _is_measure(table: Table, column: int) -> bool:

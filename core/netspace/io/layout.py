@@ -14,6 +14,7 @@ _SAMPLED_CHARACTERS = 2**18
 _FILLED_LINE = re.compile(r"""^(?![^\S\n]*sep=.$)(?=.*?[^\s,;|"=-]).+""", re.MULTILINE)
 _COMMENT = re.compile(r"^[ \t]*[#%](?!\w)(.*)", re.MULTILINE)
 _END_COMMENT = re.compile(r"""[ \t]# [^\d"\n][^"\n\t,;]*$""", re.MULTILINE)
+_QUOTED_CELL = re.compile(r'(?<![^\s,;|])"[^"]*"')
 _MISTYPED_NUMBER = re.compile(r"^#|\b\d")
 _TAGGED_LINE = re.compile(r"^[ \t]*[#%](\w.*)", re.MULTILINE)
 
@@ -88,7 +89,7 @@ def _sample(text: str) -> list[re.Match[str]]:
 
 def _delimiter(lines: list[str]) -> str:
     """The character that splits the most lines alike. Spaces also occur in names, so come last."""
-    lines = [re.sub(r"""(?<![^\s,;|])"[^"]*\"""", "text", line) for line in lines]
+    lines = [_QUOTED_CELL.sub("text", line) if '"' in line else line for line in lines]
     agreeing = {mark: _agreeing(lines, mark) for mark in "\t;,|"}
     best = max(agreeing, key=agreeing.__getitem__)
     if not agreeing[best] or 2 * sum(best in line for line in lines) < len(lines):
@@ -118,15 +119,15 @@ def _title_length(rows: list[Row]) -> int:
         start -= 1
     if _is_banner(rows[start:]):
         start += 1
-    if rows[start][0] and _words_above_numbers(rows[start:]):
+    if not start or (rows[start][0] and _words_above_numbers(rows[start:])):
         return start
     numbered = all(map(is_number, rows[start][:2]))
     names = {cell for row in rows[start:] for cell in row[:2]}
     for i, row in enumerate(rows[:start]):
         words_above_matrix = not rows[start][0] and not all(map(is_entry, row))
-        may_be_data = all(map(is_entry, row)) or len(row) > 1
-        if words_above_matrix or (numbered and not is_entry(row[0])):
-            may_be_data = False
+        words_above_numbers = numbered and not is_entry(row[0])
+        is_title = words_above_matrix or words_above_numbers
+        may_be_data = not is_title and (len(row) > 1 or all(map(is_entry, row)))
         if may_be_data or (row[0] and row[0] in names):
             return i  # it may be data with a cell missing, which must not vanish
     return start

@@ -13,6 +13,8 @@ from netspace.io.matrices import incidence_graph, matrices
 from netspace.io.tables import WIDEST_LIST, Table
 from netspace.plugins.readers import ReadOptions
 
+_AS_LIST = 'an edge list (`format="edgelist"`)'
+
 
 @dataclass(frozen=True)
 class _Reading:
@@ -34,30 +36,28 @@ def table_graphs(table: Table, options: ReadOptions, kind: str | None) -> Graph 
     if kind == "edgelist" or (not kind and any(column is not None for column in columns)):
         return EdgeList.find(table, options, promised=True).build()
 
-    squares = [] if not kind and EdgeList.is_declared(table) else matrices(table, options.header)
-    readings = [
-        _Reading(matrix.description, matrix.likely, partial(matrix.build, options))
-        for matrix in squares
-    ]
+    if not kind and EdgeList.is_declared(table):
+        readings = []
+    else:
+        readings = [
+            _Reading(matrix.description, matrix.likely, partial(matrix.build, options))
+            for matrix in matrices(table, options.header)
+        ]
+    as_list = None
     if not kind:
         try:
             edges = EdgeList.find(table, options, promised=False)
         except InputError as error:
-            if not readings:
-                raise _no_reading(table, error) from None
-            if not any(reading.likely for reading in readings):
-                raise InputError(
-                    f"it may be {readings[0].what}. As an edge list, {error}"
-                ) from None
+            as_list = error
         else:
             if not readings:
                 return edges.build()
-            readings.append(
-                _Reading('an edge list (`format="edgelist"`)', edges.likely, edges.build)
-            )
+            readings.append(_Reading(_AS_LIST, edges.likely, edges.build))
     if not readings:
-        raise _no_reading(table, None)
-    fitting = [reading for reading in readings if reading.likely] or readings
+        raise _no_reading(table, as_list)
+    likely = [reading for reading in readings if reading.likely]
+    require(likely or not as_list, f"it may be {readings[0].what}. As an edge list, {as_list}")
+    fitting = likely or readings
     require(len(fitting) == 1, f"it may be {' or '.join(reading.what for reading in fitting)}")
     return fitting[0].build()
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import filterfalse, islice
+from itertools import filterfalse, islice, zip_longest
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -29,11 +29,16 @@ SPACES = " "
 WIDEST_LIST = 30
 """A wider table is far more likely a matrix."""
 SKIP_ROWS = '`missing="absent"` to leave out such rows'
+_NEEDS_QUOTES = "a cell that holds the delimiter needs quotes"
 
 
 def written_cells(line: str, delimiter: str) -> Row:
     """A line's cells, without the spaces around them."""
-    line = line.replace("\t", " ").strip() if delimiter == SPACES else line
+    if delimiter == SPACES:
+        line = line.replace("\t", " ").strip()
+    if line and '"' not in line:
+        written = line.split(delimiter)
+        return list(map(str.strip, filter(None, written) if delimiter == SPACES else written))
     reader = csv.reader([line], delimiter=delimiter, skipinitialspace=True)
     return [cell.strip() for cell in next(reader)]
 
@@ -123,7 +128,7 @@ class Table:
         ----------
         column : int
         """
-        return [row[column] for row in self.head if column < len(row) and row[column]]
+        return list(self._samples[column]) if column < len(self._samples) else []
 
     def is_numeric(self, column: int) -> bool:
         """Whether a column is meant to hold numbers, though some cells may be wrong.
@@ -132,8 +137,7 @@ class Table:
         ----------
         column : int
         """
-        sample = self.sample(column)
-        return 2 * sum(map(cells.is_number, sample)) >= max(len(sample), 1)
+        return cells.mostly(cells.is_number, self.sample(column))
 
     def column(self, given: str | int, option: str) -> int:
         """The column that a user gave to an option, by its name in any case or its number from 1.
@@ -185,16 +189,12 @@ class Table:
         allow_missing : bool, default False
         """
         if all(self._types.get(column) is np.int64 for column in columns):
-            given = [self._cells[column] for column in columns]
+            given = [self._cells[column].to_numpy() for column in columns]
             if given[0].dtype == np.int64 and not cells.has_padded_number(self._data):
                 ids, positions = cells.number_integers(np.concatenate(given))
                 return ids, positions.reshape(len(columns), -1)
         labels, positions = cells.as_labels(*self._spellings(columns))
-        written = filterfalse(cells.is_missing, labels)
-        numbered = all(map(cells.is_number, written)) and any(map(cells.is_number, labels))
-        gaps = list(filter(cells.is_missing, labels)) if numbered else [*cells.NO_NAMES]
-        if self.text.startswith('"') and '"NA"' not in self.text:  # R quotes all that is a name
-            gaps.append("NA")
+        gaps = self._gaps_among(labels)
         faults = dict.fromkeys(gaps, "names no node: mend it, or give " + SKIP_ROWS)
         if not self._plain:
             broken = (label for label in labels if "\n" in label)
@@ -256,6 +256,14 @@ class Table:
         cell = repr(text[:40]) if text else "the empty cell"
         return InputError(f"line {line}, column {column + 1}: {cell} {problem}")
 
+    def _gaps_among(self, labels: list[str]) -> list[str]:
+        """The spellings that name no node. NA is a name among names, unless R left it unquoted."""
+        written = filterfalse(cells.is_missing, labels)
+        numbered = all(map(cells.is_number, written)) and any(map(cells.is_number, labels))
+        gaps = list(filter(cells.is_missing, labels)) if numbered else list(cells.NO_NAMES)
+        quotes_all_names = self.text.startswith('"') and '"NA"' not in self.text
+        return [*gaps, "NA"] if quotes_all_names else gaps
+
     def _spellings(self, columns: Sequence[int]) -> tuple[list[str], Ints]:
         """The distinct cells of some columns, and each cell's position, column after column."""
         if self._plain and (numbered := self._plain.numbered(columns)):
@@ -285,6 +293,10 @@ class Table:
         return [text.replace("−", "-").replace(mark, ".") for text in texts]
 
     @cached_property
+    def _samples(self) -> list[list[str]]:
+        return [list(filter(None, column)) for column in zip_longest(*self.head)]
+
+    @cached_property
     def _data(self) -> bytes:
         return self.text.encode()
 
@@ -301,7 +313,7 @@ class Table:
         """The type of each column whose first rows hold only numbers."""
         types: dict[int, type] = {}
         for column in range(self.width):
-            sample = self.sample(column)
+            sample = set(self.sample(column))
             if sample and all(cells.is_number(cell) and "," not in cell for cell in sample):
                 whole = all(cell.lstrip("-").isdecimal() for cell in sample)
                 types[column] = np.int64 if whole else np.float64
@@ -326,13 +338,14 @@ class Table:
 
         if tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1):
             options["float_precision"] = "round_trip"  # or long decimals are cut short
+        width = max(self.width, self._first_width)
         preamble, stream = self.text[: self.start], io.BytesIO(self._data)
         stream.seek(len(preamble.encode()))
         try:
             frame: pd.DataFrame = pd.read_csv(
                 stream,
                 sep=r"\s+" if self.delimiter == SPACES else self.delimiter,
-                names=range(max(self.width, self._first_width)),
+                names=range(width),
                 dtype=types,
                 na_filter=False,
                 skipinitialspace=True,
@@ -340,8 +353,10 @@ class Table:
             )
         except pd.errors.ParserError as error:
             raise InputError(_explain(str(error), preamble.count("\n"))) from None
-        if frame.iloc[:, self.width :].ne("").any(axis=None):
-            raise InputError(f"a row has more than the {self.width} cells of the header: {_QUOTE}")
+        if width > self.width and frame.iloc[:, self.width :].ne("").any(axis=None):
+            raise InputError(
+                f"a row has more than the {self.width} cells of the header: {_NEEDS_QUOTES}"
+            )
         if 0 not in frame or frame[0].dtype.kind != "O":
             return frame
         blank = frame[frame[0].eq("")].eq("").all(axis=1)
@@ -354,11 +369,8 @@ class Table:
         return len(written_cells(line[0], self.delimiter)) if line else 0
 
 
-_QUOTE = "a cell that holds the delimiter needs quotes"
-
-
 def _explain(error: str, skipped_lines: int) -> str:
     if found := re.search(r"Expected (\d+) fields in line (\d+), saw (\d+)", error):
         line = int(found[2]) + skipped_lines
-        return f"line {line} has {found[3]} cells, not {found[1]}: {_QUOTE}"
+        return f"line {line} has {found[3]} cells, not {found[1]}: {_NEEDS_QUOTES}"
     return "a quote is never closed" if "EOF inside string" in error else error

@@ -126,23 +126,20 @@ class ReadOptions:
             nodes, sources, targets, weights, directed=bool(directed.any()), attributes=attributes
         )
 
-    def from_matrix(self, matrix: Any, labels: list[Any] | None = None) -> Graph:
-        """`ns.from_matrix`, for a format in which one triangle may stand for both.
+    def from_matrix(
+        self, matrix: Any, labels: list[Any] | None = None, *, arcs: bool = False
+    ) -> Graph:
+        """`ns.from_matrix`, with what the user said of missing values and of direction.
 
         Parameters
         ----------
         matrix, labels
             As in `ns.from_matrix`.
+        arcs : bool, default False
+            Whether the format declares that entries are arcs, so that a lone triangle is no doubt.
         """
-        graph = convert.from_matrix(matrix, labels, missing=self.missing)
-        if graph.directed and self.directed is None:
-            rows, columns = matrix.nonzero()
-            require(
-                (rows < columns).any() and (rows > columns).any(),
-                "only one triangle of its matrix is filled: give `directed=False` if that stands "
-                "for both, or `directed=True` if all arcs lead one way",
-            )
-        return graph
+        settled = arcs or self.directed is not None
+        return convert.matrix_graph(matrix, labels, self.missing, allow_triangle=settled)
 
     def from_array(self, array: Any) -> list[Graph]:
         """The graphs of a matrix, a stack of matrices or an `edge_index`.
@@ -155,6 +152,11 @@ class ReadOptions:
             return [self.from_matrix(matrix) for matrix in convert.matrices_of(array)]
         if convert.is_edge_index(array):
             return [convert.from_edge_index(array, bool(self.directed))]
+        require(
+            not (isinstance(array, np.ndarray) and convert.may_be_edges(array)),
+            'it may be a matrix (`format="adjacency"`) or an edge in each row '
+            '(`format="edgelist"`)',
+        )
         return [self.from_matrix(array)]
 
     @staticmethod

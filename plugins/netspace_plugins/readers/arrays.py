@@ -78,7 +78,8 @@ def _graphs(
             f"an array of shape {array.shape} is no square matrix: "
             'if its rows and columns are different nodes, give `format="incidence"`',
         )
-        return options.from_array(array)
+        is_promised = kind == "adjacency" and array.ndim == 2
+        return [options.from_matrix(array)] if is_promised else options.from_array(array)
     numbers_nodes = kind or _is_square(array) or not (array[:, :2] < 0).any()
     ns.require(numbers_nodes, f"an array of shape {array.shape} is no matrix or list of edges")
     text = io.BytesIO()
@@ -94,9 +95,8 @@ def _arrays_in(name: str, value: Any) -> Iterator[tuple[str, Any]]:
         return
     for number, item in enumerate(value.ravel("F"), 1):
         path = f"{name}/{number}" if value.size > 1 else name
-        parts = {f"{path}/{field}": item[field] for field in value.dtype.names or ()} or {
-            path: item
-        }
+        fields = value.dtype.names
+        parts = {f"{path}/{field}": item[field] for field in fields} if fields else {path: item}
         for part, content in parts.items():
             if hasattr(content, "dtype"):
                 yield from _arrays_in(part, content)

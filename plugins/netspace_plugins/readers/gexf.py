@@ -49,7 +49,10 @@ def _with_values(graph: Element, tag: str) -> Iterator[tuple[Element, dict[str, 
     }
     for element in graph.iter(tag):
         values: dict[str, Any] = {}
-        for item in element.iterfind("attvalues/attvalue"):
+        items = (
+            item for group in element.findall("attvalues") for item in group.findall("attvalue")
+        )
+        for item in items:
             key = item.get("for", item.get("id", ""))
             title = titles.get(key, key)
             value = typed(item.get("value", ""), types.get(title, ""))

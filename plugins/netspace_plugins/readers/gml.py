@@ -12,10 +12,12 @@ Block = list[tuple[str, Any]]
 
 _ITEM = re.compile(
     r"""\s*(?: \#.*
+    | edge \s*+ \[ \s*+ source \s++ (\d++) \s++ target \s++ (\d++) (?![^\s\]]) \s*+ (\])?
     | ([A-Za-z_][\w.-]*+) \s*+ (?: (\[) | "([^"]*)" | ([^\s\[\]"]+) )
     | (\]) | (\S+) | \Z)""",
     re.VERBOSE,
 )
+"""A comment, the usual start of an edge, a key with its value, or a ]. Anything else is stray."""
 _KEYWORDS = {"graph", "node", "edge", "id", "source", "target", "directed", "label", "name"}
 
 
@@ -28,8 +30,13 @@ def read(file: ns.Source, options: ns.ReadOptions) -> dict[str, ns.Graph]:
 def _parse(text: str) -> Block:
     unclosed: list[Block] = [[]]
     for item in _ITEM.finditer(text):
-        key, opening, string, word, closing, stray = item.groups()
-        if opening:
+        source, target, edge_closed, key, opening, string, word, closing, stray = item.groups()
+        if source:  # most of a file, which is so read in a quarter of the steps
+            edge: Block = [("source", int(source)), ("target", int(target))]
+            unclosed[-1].append(("edge", edge))
+            if not edge_closed:
+                unclosed.append(edge)
+        elif opening:
             unclosed[-1].append((_spelling(key), block := Block()))
             unclosed.append(block)
         elif key:
@@ -64,7 +71,12 @@ def _value(word: str) -> int | float | str:
 def _build(file: ns.Source, options: ns.ReadOptions, graph: Block) -> dict[str, ns.Graph]:
     directed = _is_true(dict(graph).get("directed"))
     edges = [
-        Edge(edge.get("source"), edge.get("target"), edge, _is_true(edge.get("directed", directed)))
+        Edge(
+            edge.get("source"),
+            edge.get("target"),
+            edge,
+            _is_true(edge["directed"]) if "directed" in edge else directed,
+        )
         for edge in map(dict, _blocks(graph, "edge"))
     ]
     nodes = list(map(_node, _blocks(graph, "node")))

@@ -11,7 +11,8 @@ from .records import Edge, Node, from_records, numbered, typed
 
 def read(file: ns.Source, options: ns.ReadOptions) -> dict[str, ns.Graph]:
     root = markup.parse(file, "graphml")
-    ns.require(root.find(".//hyperedge") is None, "it has hyperedges, which no distance takes")
+    ns.require(not list(root.iter("hyperedge")), "it has hyperedges, which no distance takes")
+    from_yed = bool(list(root.iter("NodeLabel")))
     keys = {key.get("id", ""): key for key in root.findall("key")}
     titles = {key: declared.get("attr.name", key) for key, declared in keys.items()}
     types = {key: declared.get("attr.type", "") for key, declared in keys.items()}
@@ -35,7 +36,7 @@ def read(file: ns.Source, options: ns.ReadOptions) -> dict[str, ns.Graph]:
 
     def node(element: Element) -> Node:
         values = data(element)
-        if drawn := element.findtext("data//NodeLabel", "").strip():  # yEd
+        if from_yed and (drawn := element.findtext("data//NodeLabel", "").strip()):
             values.setdefault("label", drawn)
         return Node(element.get("id"), values.get("name", values.get("label")), values)
 
@@ -45,8 +46,8 @@ def read(file: ns.Source, options: ns.ReadOptions) -> dict[str, ns.Graph]:
             Edge(
                 edge.get("source"),
                 edge.get("target"),
-                edge.attrib | data(edge),
-                edge.get("directed", str(directed)).lower() in ("true", "1"),
+                edge.attrib | (data(edge) if len(edge) else defaults["edge"]),
+                typed(own, "boolean") if (own := edge.get("directed")) else directed,
             )
             for edge in graph.iter("edge")
         ]

@@ -16,8 +16,8 @@ def parse(file: ns.Source, tag: str) -> Element:
     builder = TreeBuilder()
     parser = expat.ParserCreate()
     parser.buffer_text = True
-    parser.StartElementHandler = lambda name, values: builder.start(name.split(":")[-1], values)
-    parser.EndElementHandler = lambda name: builder.end(name.split(":")[-1])
+    parser.StartElementHandler = builder.start
+    parser.EndElementHandler = builder.end
     parser.CharacterDataHandler = builder.data
     parser.EntityDeclHandler = _refuse_entity
     try:
@@ -25,6 +25,9 @@ def parse(file: ns.Source, tag: str) -> Element:
     except expat.ExpatError as error:
         raise ns.InputError(f"its XML is truncated or malformed: {error}") from None
     root = builder.close()
+    for element in root.iter():
+        if ":" in element.tag:
+            element.tag = element.tag.rpartition(":")[2]
     ns.require(root.tag == tag, f"it starts with <{root.tag}>, not <{tag}>")
     return root
 

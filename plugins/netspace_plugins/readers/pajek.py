@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,7 +18,8 @@ _LINK_SECTIONS = {"*arcs", "*edges", "*arcslist", "*edgeslist", "*matrix"}
 @dataclass
 class _Relation:
     name: str
-    links: list[tuple[int, int, float, bool]] = field(default_factory=list)
+    links: list[float] = field(default_factory=list)
+    """For each link in turn: its source, its target, its weight, and whether it is an arc."""
     weighted: bool = False
     entries: list[float] = field(default_factory=list)
 
@@ -65,30 +67,61 @@ class _Network:
             relation.entries += map(float, words)
         elif section.endswith("list"):
             source, *targets = (self.node(word.lstrip("-")) for word in words)
-            relation.links += [(source, target, 1, arcs) for target in targets]
+            for target in targets:
+                relation.links += source, target, 1, arcs
         else:
-            weighted = len(words) > 2 and not words[2].isalpha()  # else a drawing instruction
+            weighted = len(words) > 2 and not _is_drawing_instruction(words[2])
             weight = float(words[2]) if weighted else 1
-            relation.links.append((self.node(words[0]), self.node(words[1]), weight, arcs))
+            relation.links += self.node(words[0]), self.node(words[1]), weight, arcs
             relation.weighted |= weighted
+
+    def add_plain_links(self, section: str, lines: list[str]) -> bool:
+        """Add a whole section at once, if it is just columns of vertices and any weights."""
+        if section not in ("*arcs", "*edges") or not any(lines):
+            return False
+        try:
+            rows = np.loadtxt(lines, comments=None, ndmin=2)
+        except ValueError:
+            return False
+        ends, weighted = rows[:, :2] - 1, rows.shape[1] > 2
+        are_vertices = (ends >= 0) & (ends < self.n) & (ends == ends.round())
+        if rows.shape[1] < 2 or not are_vertices.all():
+            return False
+        weights = rows[:, 2] if weighted else np.ones(len(rows))
+        arcs = np.full(len(rows), section == "*arcs")
+        relation = self.relation(self.current)
+        relation.links += np.column_stack([ends, weights, arcs]).ravel().tolist()
+        relation.weighted |= weighted
+        return True
+
+
+def _is_drawing_instruction(word: str) -> bool:
+    return word.isalpha() and word.lower() not in ("na", "nan", "inf")
 
 
 def read(file: ns.Source, options: ns.ReadOptions) -> dict[str, ns.Graph]:
     networks: list[_Network] = []
     section, linked = "*network", False
-    for number, line, words in _lines(file.text):
+    for start, title, lines in _sections(file.text):
+        number, line, words = start, title, _words(title)
+        heading = words[0].lower()
         try:
-            if not line.startswith("*"):
-                if section == "*vertices" or section in _LINK_SECTIONS:
-                    networks[-1].add(section, words)
-            elif (heading := words[0].lower()) != "*vertices":
-                section, linked = heading, linked or heading in _LINK_SECTIONS
-                if heading in _LINK_SECTIONS:
-                    networks[-1].open(line)
+            if heading != "*vertices":
+                section = heading
             elif section == "*network" or section in _LINK_SECTIONS:  # else a partition's
                 count = file.declared_nodes(int(words[1]))
                 networks.append(_Network(count, int(words[2]) if words[2:] else 0))
                 section = heading
+            if section in _LINK_SECTIONS:
+                networks[-1].open(title)
+                linked = True
+            elif section != "*vertices":
+                continue
+            if not networks[-1].add_plain_links(section, lines):
+                for line in lines:
+                    number += 1
+                    if line and not line.startswith("%"):
+                        networks[-1].add(section, _words(line))
         except (ValueError, IndexError) as error:
             cause = error if isinstance(error, ns.InputError) else f"{line[:40]!r} is malformed"
             raise ns.InputError(f"line {number}, under {section.title()}: {cause}") from None
@@ -97,10 +130,12 @@ def read(file: ns.Source, options: ns.ReadOptions) -> dict[str, ns.Graph]:
     return numbered([_build(file, options, network) for network in networks])
 
 
-def _lines(text: str) -> Iterator[tuple[int, str, list[str]]]:
-    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        if line and not line.startswith("%"):
-            yield number, line, _words(line)
+def _sections(text: str) -> Iterator[tuple[int, str, list[str]]]:
+    """Each heading's line number and text, and the lines under it."""
+    lines = list(map(str.strip, text.split("\n")))
+    starts = [i for i, line in enumerate(lines) if line.startswith("*")]
+    for start, stop in pairwise([*starts, len(lines)]):
+        yield start + 1, lines[start], lines[start + 1 : stop]
 
 
 def _words(line: str) -> list[str]:
@@ -118,7 +153,7 @@ def _build(file: ns.Source, options: ns.ReadOptions, network: _Network) -> dict[
     def graph_of(relation: _Relation) -> ns.Graph:
         if relation.entries:
             ns.require(not relation.links, "it has both a *Matrix and lists of links")
-            return _from_entries(network, relation.entries, nodes)
+            return _from_entries(options, network, relation.entries, nodes)
         sources, targets, weights, arcs = np.array(relation.links).reshape(-1, 4).T
         weighted = weights if relation.weighted else None
         return options.from_edges(nodes, sources, targets, weighted, arcs)
@@ -135,12 +170,14 @@ def _build(file: ns.Source, options: ns.ReadOptions, network: _Network) -> dict[
     return graphs
 
 
-def _from_entries(network: _Network, entries: list[float], nodes: list[str] | ns.Ints) -> ns.Graph:
+def _from_entries(
+    options: ns.ReadOptions, network: _Network, entries: list[float], nodes: list[str] | ns.Ints
+) -> ns.Graph:
     rows, columns = network.first_mode or network.n, network.n - network.first_mode
     ns.require(len(entries) == rows * columns, f"its *Matrix is not {rows} by {columns}")
     matrix = np.reshape(entries, (rows, columns))
     if not network.first_mode:
-        return ns.from_matrix(matrix, list(nodes))
+        return options.from_matrix(matrix, list(nodes), arcs=True)
     sources, targets = np.nonzero(matrix)
     return ns.Graph.from_edges(nodes, sources, targets + rows, matrix[sources, targets])
 

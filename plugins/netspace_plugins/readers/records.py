@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import netspace as ns
 
 _NAME_KEYS = ("label", "name")
+_MERE_NUMBER = re.compile(r"(n\d+::)*n?-?\d+")
 _DRAWING = {"graphics", "LabelGraphics"}
 _NO_WEIGHTS = {"", "id", "key", "index", "label", "source", "target", "directed", "suid"}
 
@@ -50,7 +51,9 @@ def from_records(
     for key in ("id", "value", *_NAME_KEYS):  # which only repeat the label
         if key in attributes and list(map(str, attributes[key])) == list(map(str, names)):
             del attributes[key]
-    examples = {name: value for edge in edges for name, value in edge.attributes.items()}
+    examples: dict[str, Any] = {}
+    for edge in edges:
+        examples.update(edge.attributes)
     weight = _weight_name(file, options, examples) if edges else None
 
     def build(edges: Sequence[Edge]) -> ns.Graph:
@@ -90,7 +93,7 @@ def numbered(parts: Sequence[Mapping[str, ns.Graph]]) -> dict[str, ns.Graph]:
 
 def labels(file: ns.Source, ids: Sequence[Any], names: Sequence[Any]) -> Sequence[Any]:
     """Names in place of ids that are mere numbers, which mean nothing in another file."""
-    if not any(names) or not all(re.fullmatch(r"(n\d+::)*n?-?\d+", str(node)) for node in ids):
+    if not any(names) or not all(map(_MERE_NUMBER.fullmatch, map(str, ids))):
         return ids
     if len({str(name) for name in names if name not in (None, "")}) == len(ids):
         return names

@@ -1,5 +1,7 @@
 """TUDataset collections: all the graphs in one edge list, and files that say whose each node is."""
 
+import io
+
 import numpy as np
 
 import netspace as ns
@@ -32,7 +34,9 @@ def _node_attributes(file: ns.Source, count: int) -> dict[str, ns.Array]:
     attributes = {}
     for part, name in ("node_labels", "kind"), ("node_attributes", "attribute"):
         if companion := file.sibling(f"{_prefix(file)}{part}.txt"):
-            values = np.loadtxt(companion.text.split("\n"), delimiter=",", ndmin=2)
+            values = np.loadtxt(io.StringIO(companion.text), delimiter=",", ndmin=2)
+            if part == "node_labels" and not (values % 1).any():
+                values = values.astype(np.int64)
             ns.require(len(values) == count, f"{count:,} nodes have {len(values):,} {part}")
             for number, column in enumerate(values.T, 1):
                 attributes[name if (name, number) == ("kind", 1) else f"{name}_{number}"] = column
@@ -75,7 +79,8 @@ def _recognises(file: ns.Source) -> bool:
 
 
 def _companions(file: ns.Source) -> list[str]:
-    return [_prefix(file) + part for part in ("graph_", "node_", "edge_") if _recognises(file)]
+    parts = ("graph_", "node_", "edge_") if _recognises(file) else ()
+    return [_prefix(file) + part for part in parts]
 
 
 READER = ns.Reader(

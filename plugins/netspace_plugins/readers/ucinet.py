@@ -44,7 +44,8 @@ def read(file: ns.Source, options: ns.ReadOptions) -> dict[str, ns.Graph]:
         words = _words(re.sub(r"(?m)^\s*!\s*$", "", data[0]))
         ns.require(len(words) % count == 0, f"its data are not {count} matrices of one size")
         size = len(words) // count
-        graphs = [_from_matrix(header, words[i * size : (i + 1) * size]) for i in range(count)]
+        matrices = (words[i * size : (i + 1) * size] for i in range(count))
+        graphs = [_from_matrix(options, header, matrix) for matrix in matrices]
     return dict(zip(header.relations, graphs, strict=True))
 
 
@@ -93,7 +94,7 @@ def _node_labels(header: _Header, labels: dict[str, list[str]]) -> list[str]:
     return [f"left {node}" for node in left] + [f"right {node}" for node in right]
 
 
-def _from_matrix(header: _Header, words: list[str]) -> ns.Graph:
+def _from_matrix(options: ns.ReadOptions, header: _Header, words: list[str]) -> ns.Graph:
     shape = header.rows, header.columns
     ns.require(header.rows * (header.columns - 1) <= 2 * len(words), "its matrix is truncated")
     written = np.ones(shape, dtype=bool)
@@ -115,7 +116,8 @@ def _from_matrix(header: _Header, words: list[str]) -> ns.Graph:
     if header.two_mode:
         sources, targets = np.nonzero(matrix)
         return ns.Graph.from_edges(nodes, sources, targets + shape[0], matrix[sources, targets])
-    return ns.from_matrix(matrix if header.format == "fullmatrix" else matrix + matrix.T, nodes)
+    whole = matrix if header.format == "fullmatrix" else matrix + matrix.T
+    return options.from_matrix(whole, nodes, arcs=True)
 
 
 def _from_lists(
@@ -152,7 +154,7 @@ def _from_lists(
         edges = [edge(row) for row in block if len(row) > 1]
         graph = from_records(file, options, nodes, edges)[""]
         # A list stands for a matrix, and a symmetric one is undirected.
-        graphs.append(ns.from_matrix(graph.sparse, graph.labels.tolist()))
+        graphs.append(options.from_matrix(graph.sparse, graph.labels.tolist(), arcs=True))
     return graphs
 
 
