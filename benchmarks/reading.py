@@ -37,7 +37,9 @@ def rows() -> Iterator[Row]:
         for path, readers in peers.items():
             times = {name: timed(partial(read, path), 0.2) for name, read in readers.items()}
             best = min(times, key=times.get)
-            note = "; ".join(f"{it} {1000 * times[it]:.3g} ms" for it in times if it != best)
+            note = "; ".join(
+                f"{peer} {1000 * times[peer]:.3g} ms" for peer in times if peer != best
+            )
             ours = timed(partial(ns.read, path), 0.2)
             yield Row(f"read {path[1:]}", f"n={n:,}", "Python", ours, best, times[best], note)
     yield from _long_lists()

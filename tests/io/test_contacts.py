@@ -182,6 +182,7 @@ def test_dates_of_digits_alone_are_read_on_request():
         ("1 2 3\n2 3 1\n3 1 2\n", {}, "column 1 or 3: give `time=`"),
         ("a b 1 5\nb c 2 6\n", {}, "column 3 or 4: give `time=`"),
         ("t,i,j\n1,a,b\nsoon,a,c\n3,a,d\n", {}, "line 3, column 1: 'soon' is not a number"),
+        ("t,i,j\n1,a,b\n#REF!,a,c\n3,a,d\n", {}, "line 3, column 1: '#REF!' is not a number"),
         ("t,i,j\n1,a,b\n2,a,\n", {}, "line 3, column 3: the empty cell names no node"),
         ("2024-01-01,a,b\n2024-02-30,a,c\n", {}, "line 2, column 1: '2024-02-30' is not a valid"),
         ("2024-01-01,a,b\n2024-13-01,a,c\n", {}, "line 2, column 1: '2024-13-01' is not a valid"),

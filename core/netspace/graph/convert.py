@@ -209,7 +209,7 @@ def may_be_edges(square: Array) -> bool:
 def _are_distinct_edges(ends: Array) -> bool:
     """Whether each row has two different node numbers, and no other row has the same two."""
     pairs = {frozenset(row) for row in ends.tolist() if row[0] != row[1]}
-    return len(pairs) == len(ends) and ends.min() >= 0 and not (ends % 1).any()
+    return len(pairs) == len(ends) and bool(ends.min() >= 0) and not (ends % 1).any()
 
 
 def is_edge_index(array: Any) -> bool:

@@ -13,8 +13,9 @@ _WHOLE = re.compile(r"-?(0|[1-9]\d*)(\.0+)?|-?\d(\.\d+)?[eE]\+\d\d", re.ASCII)
 
 MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "<na>", "\\n", "?", "."}
 """How programs and people write that there is no value, in lower case."""
-NO_NAMES = {"", "-", "N/A", "n/a", "#N/A", "#REF!", "<NA>", "NaN", "\\N"}
-"""Those that are no one's name either."""
+SPREADSHEET_ERRORS = ("#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!")
+NO_NAMES = {"", "-", "N/A", "n/a", "<NA>", "NaN", "\\N", *SPREADSHEET_ERRORS}
+"""The ways to write no value that are no one's name either."""
 CONSTANTS = {
     "true": 1,
     "yes": 1,

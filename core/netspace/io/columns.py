@@ -30,16 +30,24 @@ def with_header_settled(table: Table, header: bool | None, given: Collection[Col
     names = {name.lstrip("#%").casefold() for name in first}
     if header is not False and (source_and_target(first) or asked & names):
         return table.with_header()
+    in_doubt = (
+        f"the first row, {', '.join(first)[:60]!r}, may be a header or data: "
+        "give `header=True` or `header=False`"
+    )
+    require(header is not None or not _may_lack_first_cell(first), in_doubt)
     table = with_evident_header(table, header)
     if table.names or header is False or len(table.head) == 1:
         return table
     is_header = _is_header(table)
-    require(
-        is_header is not None,
-        f"the first row, {', '.join(first)[:60]!r}, may be a header or data: "
-        "give `header=True` or `header=False`",
-    )
+    require(is_header is not None, in_doubt)
     return table.with_header() if is_header else table
+
+
+def _may_lack_first_cell(row: list[str]) -> bool:
+    """Whether a blank is followed by numbers, and not by those that pandas heads columns with."""
+    corner, *others = row
+    is_numbering = others[:2] == ["0", "1"] and counts_rows(others)
+    return not corner and all(map(is_number, others)) and not is_numbering
 
 
 def _is_header(table: Table) -> bool | None:

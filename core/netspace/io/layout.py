@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 from netspace.common.errors import require
-from netspace.io.cells import is_entry, is_missing, is_number
+from netspace.io.cells import SPREADSHEET_ERRORS, is_entry, is_missing, is_number
 from netspace.io.tables import SPACES, Row, Table, lacks_corner, split, written_cells
 
 _SAMPLED_LINES = 200
@@ -16,7 +16,8 @@ _COMMENT = re.compile(r"^[ \t]*[#%](?!\w)(.*)", re.MULTILINE)
 _END_COMMENT = re.compile(r"""[ \t]# [^\d"\n][^"\n\t,;]*$""", re.MULTILINE)
 _QUOTED_CELL = re.compile(r'(?<![^\s,;|])"[^"]*"')
 _MISTYPED_NUMBER = re.compile(r"^#|\b\d")
-_TAGGED_LINE = re.compile(r"^[ \t]*[#%](\w.*)", re.MULTILINE)
+_ERROR = "|".join(map(re.escape, SPREADSHEET_ERRORS))
+_TAGGED_LINE = re.compile(rf"^[ \t]*(?!{_ERROR})[#%](\w.*)", re.MULTILINE)
 
 
 def find_table(text: str, notes: list[str]) -> Table:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import filterfalse, islice, zip_longest
+from itertools import islice, zip_longest
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -256,13 +256,14 @@ class Table:
         cell = repr(text[:40]) if text else "the empty cell"
         return InputError(f"line {line}, column {column + 1}: {cell} {problem}")
 
-    def _gaps_among(self, labels: list[str]) -> list[str]:
+    def _gaps_among(self, labels: list[str]) -> set[str]:
         """The spellings that name no node. NA is a name among names, unless R left it unquoted."""
-        written = filterfalse(cells.is_missing, labels)
-        numbered = all(map(cells.is_number, written)) and any(map(cells.is_number, labels))
-        gaps = list(filter(cells.is_missing, labels)) if numbered else list(cells.NO_NAMES)
+        gaps = cells.NO_NAMES.intersection(labels)
+        written = (label for label in labels if label not in gaps and not cells.is_missing(label))
+        if all(map(cells.is_number, written)) and any(map(cells.is_number, labels)):
+            gaps.update(filter(cells.is_missing, labels))
         quotes_all_names = self.text.startswith('"') and '"NA"' not in self.text
-        return [*gaps, "NA"] if quotes_all_names else gaps
+        return gaps | {"NA"} if quotes_all_names else gaps
 
     def _spellings(self, columns: Sequence[int]) -> tuple[list[str], Ints]:
         """The distinct cells of some columns, and each cell's position, column after column."""
