@@ -38,7 +38,7 @@ def parse_dates(cells: Array, date_format: str | None) -> Floats:
 def serial_date_texts(days: Floats) -> Array:
     """A spreadsheet's counts of days as ISO dates, to the second: 02:00 is saved as .08333."""
     seconds = np.round(days * 86_400).astype("timedelta64[s]")
-    return np.datetime_as_string(_SERIAL_ORIGIN + seconds, unit="auto").astype(object)
+    return np.array(np.datetime_as_string(_SERIAL_ORIGIN + seconds, unit="auto"), dtype=object)
 
 
 def _unmistakable(text: str) -> str:
