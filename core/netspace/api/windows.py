@@ -101,7 +101,8 @@ def _check_seconds(first: float, last: float) -> None:
     earliest, latest = _SPREADSHEET_DAYS
     require(
         not (earliest <= first <= last <= min(latest, first + _TWENTY_YEARS)),
-        f"times such as {first:.10g} may be a spreadsheet's dates: give `time_unit='d'` or s",
+        f"times such as {first:.10g} may be a spreadsheet's dates: "
+        "give `date_format='excel'` or `time_unit='s'`",
     )
 
 
