@@ -1,6 +1,7 @@
 """`fit` with few samples of small graphs. benchmarks/calibration_fit.py has its error rates."""
 
 import logging
+from dataclasses import replace
 
 import networkx as nx
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 import pytest
 
 import netspace as ns
+from netspace.api.models import parse_model
 from netspace.plugins.ranges import _with_edge_count
 from support import count, renamed
 
@@ -75,6 +77,26 @@ def test_models_that_coincide_share_the_probability():
     assert "Not rejected either" in str(found)
 
 
+@pytest.mark.parametrize(
+    ("model", "graph"),
+    [
+        ("pa alpha=1", nx.barabasi_albert_graph(80, 12, seed=0)),
+        ("geometric dimensions=2", nx.random_geometric_graph(80, 0.3, seed=0)),
+    ],
+)
+def test_a_model_is_not_rejected_for_networkxs_convention(model, graph):
+    ensemble, settings = parse_model(model)
+    own_convention = replace(ensemble, name="own", variants=())
+    found = fit(graph, [model, (own_convention, settings)])
+    assert found.best == model
+    assert found.models["fit_p_value"].iloc[1] <= 0.05
+
+
+def test_points_on_a_ring_are_told_from_their_nearest_neighbour_among_the_models():
+    found = fit(ns.sample("rgg", n=80, p=0.08), "hyperbolic")
+    assert "small subgraphs" in row(found, "hyperbolic")["misses"]
+
+
 def test_names_of_nodes_and_the_order_of_models_do_not_matter(small_world):
     assert_same(fit(renamed(SMALL_WORLD), ["ws", "gnk"]), small_world)
 
@@ -86,7 +108,7 @@ def test_workers_and_stores_change_nothing_and_a_second_network_reuses(small_wor
     described = count(db, "descriptors")
     fit(RANDOM, ["gnk", "ws"], db=db)
     assert caplog.text.count("graphs: 0 sampled") == 2
-    assert count(db, "descriptors") == described + 3  # the new network's own
+    assert count(db, "descriptors") == described + 5  # the new network's own
 
     stored = count(db, "samples")
     fit(nx.gnm_random_graph(60, 196, seed=0), "gnk", db=db)

@@ -11,7 +11,7 @@ import scipy
 import netspace as ns
 from netspace.plugins.registry import installed_registry
 from netspace.testing import check_ensemble
-from netspace_plugins.ensembles import geometric, hyperbolic, scm
+from netspace_plugins.ensembles import geometric, hyperbolic, pa, scm
 
 
 def samples(name, count, **parameters):
@@ -107,6 +107,12 @@ def test_pa_draws_one_target_after_another_by_degree(alpha):
     assert scipy.stats.chisquare(observed, expected, sum_check=False).pvalue > 0.001
 
 
+def test_pa_from_a_star_has_the_law_of_networkx():
+    (from_star,), rng = pa.pa.variants, np.random.default_rng(0)
+    ours = [from_star(rng, n=6, m=2, alpha=1) for _ in range(1500)]
+    assert_same_law(ours, [nx.barabasi_albert_graph(6, 2, seed) for seed in range(1500)])
+
+
 def test_pa_degrees_at_large_n():
     degrees = ns.sample("pa", n=20_000, m=2, alpha=1).degrees
     assert np.bincount(degrees)[2:5] / 20_000 == pytest.approx([1 / 2, 1 / 5, 1 / 10], abs=0.01)
@@ -180,6 +186,17 @@ def test_planted_shares_its_edges_as_mixing_says():
 def test_geometric_has_mean_degree_k_even_where_balls_overlap(k, dimensions):
     graphs = samples("geometric", 100, n=60, k=k, dimensions=dimensions)
     assert_mean([graph.degrees.mean() for graph in graphs], k)
+
+
+def test_geometric_in_a_box_has_mean_degree_k_and_the_clustering_of_networkx():
+    (in_a_box,), rng = geometric.geometric.variants, np.random.default_rng(0)
+    radius = 0.3
+    k = 59 * (np.pi * radius**2 - 8 / 3 * radius**3 + radius**4 / 2)
+    ours = [in_a_box(rng, n=60, k=k, dimensions=2) for _ in range(100)]
+    theirs = [nx.transitivity(nx.random_geometric_graph(60, radius, seed=i)) for i in range(100)]
+    assert_mean([graph.degrees.mean() for graph in ours], k)
+    assert_mean(np.subtract([*map(transitivity, ours)], theirs), 0)
+    assert in_a_box(rng, n=10, k=9, dimensions=6).complete
 
 
 def test_geometric_has_the_radius_and_clustering_of_disks():

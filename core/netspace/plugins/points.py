@@ -94,7 +94,8 @@ class Point:
         ensemble = self.ensemble
         stream = key_of("sample", ensemble.name, ensemble.version, self.values, seed, index)
         drawn = ensemble(np.random.default_rng(int(stream, 16)), **self.parameters)
-        return from_object(drawn).with_attributes({})
+        # A list's pairs are edges. A matrix's lone triangle stays arcs, as stores already hold it.
+        return from_object(drawn, directed=False).with_attributes({})
 
     def __str__(self) -> str:
         settings = (f"{name}={spell(value)}" for name, value in self.values.items())

@@ -147,7 +147,7 @@ class Estimator:
 
 
 def along_trend(values: Floats, offsets: Floats) -> Floats:
-    """Values, each with its row of `offsets` from one place, moved there along their linear trend."""
+    """Values, each with its row of `offsets` from a place, moved there along a linear trend."""
     slopes = np.linalg.lstsq(offsets - offsets.mean(axis=0), values - values.mean(), rcond=1e-6)[0]
     return np.asarray(values - offsets @ slopes)
 
