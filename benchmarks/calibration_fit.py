@@ -12,6 +12,7 @@ import logging
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import count, islice
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -23,12 +24,12 @@ from harness import DATA
 import netspace as ns
 from netspace.api.candidates import Matcher, candidates_for
 from netspace.api.fit import Fitter, described, match_all
-from netspace.api.fit_result import LEVEL
 from netspace.api.simulations import feature_descriptors
+from netspace.stats.significance import LEVEL
 
 Truth = dict[str, Any]
 
-NODES, DEGREES, SAMPLES = 200, (4, 8), 400
+NODES, DEGREES, SAMPLES = 200, (4, 8), 500
 
 
 def _log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
@@ -81,8 +82,12 @@ def _network(family: str, degree: int, rng: np.random.Generator) -> tuple[ns.Gra
             graph = ns.as_graph(GENERATORS[family](seed, **truth)).with_attributes({})
         else:
             graph = ns.sample(family, n=NODES, seed=seed, **truth)
-        if abs(math.log(max(2 * graph.m, 1) / NODES / degree)) < 0.04:
+        if _has_degree(graph, degree):
             return graph, truth
+
+
+def _has_degree(graph: ns.Graph, degree: int) -> bool:
+    return abs(math.log(max(2 * graph.m, 1) / NODES / degree)) < 0.04
 
 
 def _is_distinct(family: str, truth: Truth) -> bool:
@@ -135,23 +140,26 @@ def _study(trials: int, seed: int, runner: ns.Runner) -> None:
                 intervals += [row | {"degree": degree} for row in _intervals(found, family, truth)]
     assert ns.fit(graph, seed=seed).models.equals(found.models), "sharing must change nothing"
     _report(pd.DataFrame(networks), pd.DataFrame(intervals))
-    _report_coinciding(fitters, DEGREES[-1], trials // 2, seed)
+    _report_special(fitters, trials, seed)
 
 
-def _report_coinciding(fitters: SharedFitters, degree: int, trials: int, seed: int) -> None:
-    """Networks that two families could have made, or that lie at the very end of a range."""
+def _report_special(fitters: SharedFitters, trials: int, seed: int) -> None:
+    """Networks of mean degree 8 at the very end of a range, or made by another convention."""
     cases = {
-        "`barabasi_albert_graph`": partial(nx.barabasi_albert_graph, NODES, degree // 2),
-        "`watts_strogatz_graph`, p = 1": partial(nx.watts_strogatz_graph, NODES, degree, 1),
-        "`powerlaw_cluster_graph`, p = 1": partial(
-            nx.powerlaw_cluster_graph, NODES, degree // 2, 1
+        "`barabasi_albert_graph`": partial(nx.barabasi_albert_graph, NODES, 4),
+        "`random_geometric_graph`": partial(nx.random_geometric_graph, NODES, 0.119),
+        "`geometric_soft_configuration_graph`": partial(
+            nx.geometric_soft_configuration_graph, n=NODES, beta=2.5, gamma=3, mean_degree=8.5
         ),
-        "`gnm_random_graph`": partial(nx.gnm_random_graph, NODES, NODES * degree // 2),
+        "`watts_strogatz_graph`, p = 1": partial(nx.watts_strogatz_graph, NODES, 8, 1),
+        "`powerlaw_cluster_graph`, p = 1": partial(nx.powerlaw_cluster_graph, NODES, 4, 1),
+        "`gnm_random_graph`": partial(nx.gnm_random_graph, NODES, 4 * NODES),
     }
     rows = []
     for name, generator in cases.items():
-        graphs = (ns.as_graph(generator(seed=seed + trial)) for trial in range(trials))
-        tables = pd.concat(fitters.fit(graph).models for graph in graphs)
+        drawn = (ns.as_graph(generator(seed=each)) for each in count(seed))
+        graphs = islice((graph for graph in drawn if _has_degree(graph, 8)), trials)
+        tables = pd.concat(fitters.fit(graph.with_attributes({})).models for graph in graphs)
         means = tables.assign(rejected=tables["fit_p_value"] <= LEVEL).groupby("model")
         for model, row in (
             means[["probability", "rejected"]].mean().nlargest(2, "probability").iterrows()
@@ -239,7 +247,7 @@ def _report(networks: pd.DataFrame, intervals: pd.DataFrame) -> None:
 def main(
     trials: int = 100, db: str | None = None, seed: int = 16180, jobs: int | None = None
 ) -> None:
-    """Print the tables of docs/fit.md, from this many networks of each family."""
+    """Print the tables of docs/evidence/calibration.md, from this many networks of each family."""
     logging.getLogger("netspace").setLevel(logging.ERROR)
     with TemporaryDirectory() as folder, ns.Runner(db or f"{folder}/fit.db", jobs) as runner:
         _study(trials, seed, runner)

@@ -30,8 +30,6 @@ _NEAR_ENOUGH = 1.015
 """A model that misses a network's edges by less than this factor is taken as it is."""
 _COARSE_UP_TO = 30
 """A whole number that sets the density cannot match it closely unless it is larger than this."""
-_STEADY = 0.05
-"""Where edges scatter by more than this share, several of its values may give the same density."""
 _REACH = 1.6
 """No model is matched to a density that is this many times too high or too low for it."""
 _TRIALS, _SCAN_STEPS, _SCAN_TRIALS = 48, 64, 3
@@ -158,7 +156,8 @@ class Matcher:
         if prior.choices or (prior.whole and values[nearest] <= _COARSE_UP_TO):
             fixed = _fixed(point, name, values[nearest])
             _, trials = self._measure(fixed, self._any_valid(fixed, _TRIALS).numbers.tolist())
-            if trials.std() <= _STEADY * trials.mean():
+            # Where edges scatter by half a step, several values may give the network's density.
+            if np.ptp(trials) < trials.mean() / max(values[nearest], 1) / 2:
                 return replace(self._match_coarsely(fixed, trials), density=name)
         return replace(self._match_finely(point, name, values, edges), density=name)
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from netspace.api.candidates import Candidate, Matched, Matcher, candidates_for
-from netspace.api.fit_result import LEVEL, TOGETHER, Fit, closest_model
+from netspace.api.fit_result import TOGETHER, Fit, closest_model
 from netspace.api.inputs import GraphLike, as_graph
 from netspace.api.models import ModelLike
 from netspace.api.simulations import Features, FittedModel, ModelSamples, feature_descriptors
@@ -26,6 +27,7 @@ from netspace.plugins.options import Option, Range
 from netspace.plugins.parts import Descriptor
 from netspace.plugins.points import SEED, graph_parameters
 from netspace.stats.inference import Classifier, interval
+from netspace.stats.significance import LEVEL
 
 if TYPE_CHECKING:
     from netspace.engine.backends import ExecutorLike
@@ -64,7 +66,7 @@ def fit(
     features : list of str or Descriptor, optional
         The descriptors to compare by. The default is all that name properties.
     samples : int, optional
-        Of each model. The default is 400, and falls to 100 for the largest networks.
+        Of each model. The default is 500, and falls to 100 for the largest networks.
     $seed $db $jobs $executor $progress
 
     Returns
@@ -83,7 +85,7 @@ def fit(
         graph, notes = _simple_graph(as_graph(g))
         candidates = candidates_for(models, graph)
         runner.reword("fit", f"fit {', '.join(each.title for each in candidates)}")
-        samples = samples or int(np.clip(_NODES_AND_EDGES_A_MODEL / (graph.n + graph.m), 100, 400))
+        samples = samples or int(np.clip(_NODES_AND_EDGES_A_MODEL / (graph.n + graph.m), 100, 500))
         network = described(runner, graph, descriptors)
         matches = match_all(Matcher(runner, graph, samples, seed), candidates)
         return Fitter(runner, matches, descriptors, network, seed).fit(network, notes)
@@ -164,10 +166,13 @@ class Fitter:
                 if isinstance(why, Failed):
                     raise Failed(f"no model could be fitted. {reasons}") from why.__cause__
             raise InputError(f"no model could be fitted. {reasons}")
-        learnt = self._models.values()
-        self._classifier = Classifier(
-            [each.features for each in learnt], [each.weight for each in learnt], seed
-        )
+        features = [each.features for each in self._models.values()]
+        weights = [each.weight for each in self._models.values()]
+        with ThreadPoolExecutor(1) as helper:  # both spend most of their time outside Python's lock
+            classifier = helper.submit(Classifier, features, weights, seed)
+            for model in self._models.values():
+                model.learn()
+        self._classifier = classifier.result()
 
     def fit(self, network: DescribedSample, notes: Sequence[str] = ()) -> Fit:
         features = self._features.of(network)

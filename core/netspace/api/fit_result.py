@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from netspace.stats.significance import LEVEL
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from netspace.plots.style import Target
 
-LEVEL = 0.05
-"""A model is rejected at this p-value, and is not worth naming below this probability."""
+_WORTH_NAMING = 0.05
+"""No model is the best with a lower probability than this."""
 TOGETHER = "all properties together"
 
 
@@ -146,5 +148,7 @@ def closest_model(models: pd.DataFrame, properties: pd.DataFrame) -> str:
 
 
 def _best(models: pd.DataFrame) -> str | None:
-    fitting = models["model"][(models["fit_p_value"] > LEVEL) & (models["probability"] >= LEVEL)]
+    fitting = models["model"][
+        (models["fit_p_value"] > LEVEL) & (models["probability"] >= _WORTH_NAMING)
+    ]
     return str(fitting.iloc[0]) if len(fitting) else None

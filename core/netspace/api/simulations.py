@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from netspace.api.candidates import Matched
-from netspace.api.fit_result import LEVEL
 from netspace.common.arrays import Floats
 from netspace.common.errors import Failed, InputError, Undefined, require
 from netspace.common.outcomes import Missing
@@ -19,6 +18,7 @@ from netspace.plugins.parts import Descriptor
 from netspace.plugins.registry import current_registry
 from netspace.plugins.selection import resolve_descriptor
 from netspace.stats.inference import Estimator, FitTest, Misfit, along_trend
+from netspace.stats.significance import LEVEL
 
 MEAN_DEGREE = "mean degree"
 _DECIMALS = 7
@@ -173,13 +173,17 @@ class ModelSamples:
         positions = matched.positions[usable]
         for column, prior in enumerate(priors.values()):
             positions[:, column] = prior.positions(prior.values(positions[:, column]))
-        self._estimator = Estimator(self.features, positions)
+        self._positions = positions
         # The graphs' own density stands in for the parameter that sets it.
         self._others = np.array([name != matched.density for name in priors], dtype=bool)
         self._tested = features.properties[1:] if matched.density else features.properties
-        places = np.column_stack([self.features[:, 0], self._estimator.left_out[:, self._others]])
-        self._places, self._positions = places, positions
-        self._test = FitTest(self.features, places, [each.columns for each in self._tested])
+
+    def learn(self) -> None:
+        """Make the estimator and the test, which `fit` needs."""
+        self._estimator = Estimator(self.features, self._positions)
+        estimates = self._estimator.left_out[:, self._others]
+        self._places = np.column_stack([self.features[:, 0], estimates])
+        self._test = FitTest(self.features, self._places, [each.columns for each in self._tested])
 
     @property
     def weight(self) -> float:
