@@ -5,7 +5,7 @@ import scipy
 
 from netspace.stats.design import Term
 from netspace.stats.neighbours import Prediction
-from netspace.stats.significance import p_values, unwatched
+from netspace.stats.significance import LEVEL, p_values, unwatched
 
 DISTANCES = 8
 
@@ -29,7 +29,7 @@ def trial(rng, subjects, scans, share, effect):
         accuracies.mean(),
         accuracies[best],
         min(accuracies[best], prediction.accuracy_of_picking(nearests, rng)),
-        adjusted.min() <= 0.05,
+        adjusted.min() <= LEVEL,
         all(prediction.leads(scores[best], scores[other], inflation) for other in others),
         *prediction.interval(scores[0], inflation),
     )

@@ -10,6 +10,7 @@ import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ import pandas as pd
 
 import netspace as ns
 
-LEVEL, PERMUTATIONS = 0.05, 199
+PERMUTATIONS = 199
 NODES = 16
 SOURCES, TARGETS = np.triu_indices(NODES, 1)
 EDGES = len(SOURCES)
@@ -63,6 +64,19 @@ def number(rng: Generator) -> Cohort:
     return Cohort(noise(rng, 40) + effect(rng, age), columns, {"adjust": "age"})
 
 
+def curved(share: float) -> Callable[[Generator], Cohort]:
+    """The groups differ in age, which bends this share of the edges."""
+
+    def cohort(rng: Generator) -> Cohort:
+        x = np.repeat([0, 1], 20)
+        age = np.where(x, rng.uniform(-1, 1, 40), rng.uniform(-2, 2, 40))
+        bent = rng.permutation(EDGES) < share * EDGES
+        departures = noise(rng, 40) + bent * effect(rng, age**2)
+        return Cohort(departures, {"x": x, "age": age}, {"adjust": "age"}, equal_spread=False)
+
+    return cohort
+
+
 def groups(sizes: list[int], spreads: list[float]) -> Callable[[Generator], Cohort]:
     def cohort(rng: Generator) -> Cohort:
         departures = noise(rng, sum(sizes)) * np.repeat(spreads, sizes)[:, None]
@@ -100,6 +114,8 @@ def own_trends(rng: Generator) -> Cohort:
 CASES = {
     "confounded with age and sex": confounded,
     "a number, confounded with age": number,
+    "confounded with age, whose effect is curved": curved(1),
+    "the same, curved on a tenth of the edges": curved(0.1),
     "groups of 8 and 32": groups([8, 32], [1, 1]),
     "the same, the small one twice as varied": groups([8, 32], [2, 1]),
     "groups of 6, 12 and 24, the smallest twice as varied": groups([6, 12, 24], [2, 1, 1]),
@@ -126,7 +142,7 @@ def alarms(case: Callable[[Generator], Cohort], rng: Generator, seed: int) -> di
     for level in LEVELS:
         rows = ns.explain_cohort(data, level=level, trust_labels=True, **shared)
         found[level] = rows["p_adjusted"].min()
-    return {name: p <= LEVEL for name, p in found.items() if name in LEVELS or not np.isnan(p)}
+    return {name: p <= ns.LEVEL for name, p in found.items() if name in LEVELS or not np.isnan(p)}
 
 
 def just_density(rng: Generator, seed: int) -> dict[str, bool]:
@@ -145,23 +161,23 @@ def just_density(rng: Generator, seed: int) -> dict[str, bool]:
         seed=seed,
         jobs=0,
     )
-    return {"regress": table["p_adjusted"].iloc[0] <= LEVEL}
+    return {"regress": table["p_adjusted"].iloc[0] <= ns.LEVEL}
 
 
-def lines(trials: int, word: str = "") -> Iterator[dict[str, str]]:
+def lines(trials: int, word: str = "") -> Iterator[list[str]]:
     studies = {title: partial(alarms, case) for title, case in CASES.items()}
     for title, trial in (studies | {"gnp, confounded with density": just_density}).items():
         if word in title:
             runs = [trial(np.random.default_rng([seed, 1]), seed) for seed in range(trials)]
             rates = pd.DataFrame(runs).mean().map("{:.1%}".format)
-            yield {"case": title} | {name: rates.get(name, "") for name in COLUMNS}
+            yield [title, *(rates.get(name, "") for name in COLUMNS)]
 
 
 def main(trials: int = TRIALS, word: str = "") -> None:
     logging.getLogger("netspace").setLevel(logging.ERROR)
-    for i, line in enumerate(lines(trials, word)):
-        for cells in [line, ["---"] * len(line)] * (i == 0) + [line.values()]:
-            print("|", " | ".join(cells), "|", flush=True)
+    headings = ["case", *COLUMNS]
+    for cells in chain([headings, ["---"] * len(headings)], lines(trials, word)):
+        print("|", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":

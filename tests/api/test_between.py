@@ -157,6 +157,36 @@ def test_a_range_on_either_side_is_its_points_one_by_one(nodes):
     np.testing.assert_allclose(behind["within_b"], ahead["within_a"])
 
 
+def test_a_range_is_adjusted_for_its_points(caplog):
+    chances = [0.1, 0.19, 0.26, 0.6]
+    columns = ["distance", "p_value", "p_adjusted"]
+    table = between(SPARSE, ("gnp", {"n": 16, "p": chances}), "DJS,HAM")
+    alone = pd.concat([between(SPARSE, f"gnp n=16 p={p}", "DJS,HAM")[columns] for p in chances])
+    assert table["p_value"].tolist() == alone["p_value"].tolist()
+    for label, rows in alone.groupby("distance"):
+        stepped = np.maximum.accumulate(np.sort(rows["p_adjusted"]) * [4, 3, 2, 1]).clip(max=1)
+        adjusted = table.loc[table["distance"] == label, "p_adjusted"].to_numpy()
+        assert adjusted[np.argsort(rows["p_adjusted"])] == pytest.approx(stepped)
+    assert "could be significant" not in caplog.text
+    between(gnp(1, 0.9), "gnp n=16 p=0.1,0.2", samples=30)
+    assert "no adjusted p-value can be much below 0.065" in caplog.text
+
+
+def test_weights_or_direction_on_one_side_alone_are_no_difference():
+    a, b, rng = gnp(8, 0.3), gnp(8, 0.3, seed=1), np.random.default_rng(0)
+    weighted = [graph.with_edges(*graph.ends, rng.uniform(2, 9, graph.m)) for graph in a]
+    directed = [graph.with_edges(*graph.ends, directed=True) for graph in a]
+    plain = between(a, b, "FRO,JAC")
+    assert plain["p_adjusted"].min() > 0.05
+    for side in (weighted, directed):
+        pd.testing.assert_frame_equal(between(side, b, "FRO,JAC"), plain)
+    assert between("gnp n=16 p=0.3", weighted, "FRO")["p_value"][0] > 0.05
+    with pytest.raises(ns.InputError, match="only 4 of 8 graphs are weighted"):
+        between(weighted[:4] + a[4:], weighted)
+    with pytest.raises(ns.InputError, match="copies, weight for weight"):
+        between(weighted[:4] * 2, weighted[4:])
+
+
 def test_a_model_takes_the_labels_of_real_networks(caplog):
     real = [nx.relabel_nodes(it.to_networkx(), "region {}".format) for it in gnp(8, 0.2, seed=5)]
     assert between(SPARSE, real)["p_value"][0] > 0.05

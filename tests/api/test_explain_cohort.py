@@ -78,6 +78,18 @@ def test_btbr_mice_lack_the_corpus_callosum(shared):
     assert {120, 286} <= set(found["node"].head(5))
 
 
+@pytest.mark.parametrize("level", ["nodes", "edges", "subnetworks"])
+def test_a_curved_effect_of_a_covariate_is_not_put_down_to_the_groups(level):
+    age = np.linspace(-2, 2, 40)
+    group = np.abs(age + 0.3 * noise(40, 2)[:, 0]) < 1
+    departures = noise(40) + np.outer(age**2, noise(1, 1))
+    found = explain(cohort(departures, x=group, age=age), level, by="x", adjust="age")
+    assert (found["p_adjusted"] > 0.05).all()
+    departures[group, :4] += 5
+    found = explain(cohort(departures, x=group, age=age), level, by="x", adjust="age")
+    assert found["p_adjusted"].min() <= 0.05
+
+
 def test_no_edge_past_the_threshold(caplog):
     found = explain(study(), "subnetworks", by="ill", t_threshold=50)
     assert (len(found), "p_adjusted" in found) == (0, True)

@@ -127,8 +127,10 @@ def test_graphs_without_a_value_are_counted_and_named(caplog):
     [
         ([1, 2, 3] * 4, {}, 2, "taken as categories"),
         ([1, 2, 3] * 4, {"numeric": "x"}, 1, ""),
-        ([10, 20, 40] * 4, {}, 1, "taken as amounts"),
-        ([10, 20, 40] * 4, {"categorical": "x"}, 2, ""),
+        ([101, 102, 103] * 4, {}, 2, "taken as categories"),
+        ([10, 20, 40] * 4, {"numeric": "x"}, 1, ""),
+        ([0.5, 1.5, 4] * 4, {}, 1, ""),
+        ([0.5, 1.5, 4] * 4, {"categorical": "x"}, 2, ""),
         ([str(i / 2) for i in range(12)], {}, 1, ""),
         (["a", "b ", " a", "b"] * 3, {}, 1, ""),
         (["AA", "Aa", "aa"] * 4, {"categorical": "x"}, 2, ""),
@@ -139,6 +141,45 @@ def test_how_a_column_is_read(values, options, df, warning, caplog):
     caplog.set_level(logging.WARNING, "netspace")
     assert regress(cohort(noise(12), x=values), by="x", **options)["df"].iloc[0] == df
     assert warning in caplog.text if warning else not caplog.text
+
+
+def test_many_whole_numbers_are_read_by_their_heading_or_refused():
+    values = np.arange(30) % 10 + 101
+    data = cohort(noise(30), ScannerID=values, age_at_scan=values, x=values)
+    assert regress(data, by="age_at_scan")["df"].item() == 1
+    assert regress(data, by="ScannerID", permutations=1)["df"].iloc[0] == 9
+    with pytest.raises(ns.InputError, match='could be codes or amounts: give `categorical="x"`'):
+        regress(data, by="x")
+
+
+def test_the_effect_of_a_coded_site_is_not_put_down_to_the_groups():
+    site, group = np.repeat([101, 102, 103], 10), np.repeat([0, 1, 0], [11, 8, 11])
+    data = cohort(noise(30) + 3 * np.outer(site == 102, noise(1, 1)), x=group, place=site)
+    found = rows(regress(data, by="x", adjust="place"))
+    assert found.loc["x", "f"] < 2
+    assert found.loc["place", ["df", "p_value"]].tolist() == [2, 0.01]
+
+
+@pytest.mark.parametrize("test", [ns.regress, ns.choose, ns.explain])
+def test_graphs_of_two_kinds_and_copies_are_refused(test):
+    graphs = list(cohort(noise(12)).values())
+    one_way = [graph.with_edges(*graph.ends, graph.weights, directed=True) for graph in graphs]
+    for given_graphs, cause in [
+        ([*graphs[:11], graphs[11].as_unweighted()], "11 of 12 graphs are weighted.* from 11:"),
+        (graphs[:6] + one_way[6:], "6 of 12 graphs are directed"),
+        (graphs[:6] * 2, r"copies, weight for weight \(6 of 0, "),
+    ]:
+        with pytest.raises(ns.InputError, match=cause):
+            test(ns.Dataset(given_graphs).with_columns({"x": TWO}), by="x")
+
+
+def test_small_graphs_may_lack_weights_or_direction_by_chance():
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(0.6, (12, 4, 4))
+    counts[0] = 1 - np.eye(4)
+    data = ns.Dataset(counts).with_columns({"x": TWO})
+    assert (data[0].weighted, data[0].directed) == (False, False)
+    assert regress(data, by="x")["graphs"].item() == 12
 
 
 def test_a_categorical_column_of_pandas_stays_one():

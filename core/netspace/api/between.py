@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -12,9 +11,15 @@ import pandas as pd
 
 from netspace.api.cohort import PERMUTATIONS
 from netspace.api.compare import caveats, command_text
-from netspace.api.defaults import correspondence, default_distances
+from netspace.api.defaults import default_distances, meaningful
 from netspace.api.groups import Group, SideLike, two_sides
 from netspace.api.models import UNSEEN, graphs_a_round, labelling_generator, with_labels_of
+from netspace.api.observations import (
+    note_repeats,
+    refuse_copies,
+    require_one_kind,
+    require_within_limit,
+)
 from netspace.api.subjects import match_subjects
 from netspace.api.symmetry import require_symmetry
 from netspace.common.arrays import batches
@@ -31,7 +36,8 @@ from netspace.plugins.options import Option, Range
 from netspace.plugins.points import SEED, Point
 from netspace.plugins.selection import Distances, resolve_distances
 from netspace.stats.energy import PermutationTest
-from netspace.stats.matrices import MAX_PAIRS, all_pairs
+from netspace.stats.matrices import all_pairs
+from netspace.stats.significance import LEVEL, holm
 
 COLUMNS = [
     "distance",
@@ -84,7 +90,8 @@ def between(
     a, b : str, path, list, dict, graph or (ensemble, dict)
         An ensemble, as ``"ws n=200 k=8 p=0.1"`` or ``("ws", {"n": 200, ...})``; or graphs, as a
         list, a dictionary, a folder or a collection. One side may hold a range, and then each of
-        its points is tested. Without `b`, `a` is a collection with two classes.
+        its points is tested. Without `b`, `a` is a collection with two classes. Weights or
+        direction that only one side has are ignored.
     $distances
         Where a side is given as graphs, the aligned ones are left out of it unless the two sides'
         nodes correspond. For signed or nearly complete weighted graphs it also has ``"COR"``.
@@ -107,8 +114,8 @@ def between(
     DataFrame
         A row for each distance, sorted by `effect`, whose 95% interval runs from `effect_low` to
         `effect_high`. `energy` is 2·between − within_a − within_b. `p_value` is from permuting the
-        graphs, and `p_adjusted` allows for having tried all the distances. `aligned` marks the
-        distances that match nodes by label.
+        graphs, and `p_adjusted` allows for having tried all the distances and all the points of
+        a range. `aligned` marks the distances that match nodes by label.
 
     See Also
     --------
@@ -137,18 +144,22 @@ def between(
         swapped = len(first.points) > 1
         fixed, moving = (second, first) if swapped else (first, second)
         sizes = len(fixed.graphs) or samples, len(moving.graphs) or samples
-        _check(first, second, sum(sizes), len(chosen))
+        _check(first, second, sum(sizes))
+        require_within_limit(sum(sizes), len(chosen))
+        note_repeats(real)
         test = PermutationTest(*sizes, paired, permutations, seed)
+        _note_reach(test, len(moving.points))
 
         tables: list[pd.DataFrame] = []
         attrs: dict[Any, Any] = {"a": first.title, "b": second.title}
         if distances is not None:
             runner.reword("between", command_text("between", chosen))
-        for ours, groups in _rounds(fixed, moving, samples, runner, seed):
-            if not tables:  # the first graphs of both sides are at hand
+        for sides in _rounds(fixed, moving, samples, runner, seed):
+            is_first = not tables
+            ours, *groups = _on_equal_terms(sides, tell=is_first)
+            if is_first:
                 if distances is None and real:
-                    chosen = _suitable(chosen, ours, groups[0], nodes)
-                _warn(ours, groups[0], real)
+                    chosen = meaningful(chosen, ours, groups[0], nodes)
                 named = [*_named(fixed, ours), *_named(moving, groups[0])]
                 require_symmetry(runner, named, chosen, nodes)
             evaluated = _evaluate(ours, groups, chosen, runner, nodes)
@@ -166,44 +177,40 @@ def between(
     return table
 
 
-def _suitable(
-    distances: list[BoundDistance], ours: list[Graph], theirs: list[Graph], nodes: Nodes
-) -> list[BoundDistance]:
-    """Where nodes do not correspond, an aligned distance tells the sides apart by labels alone."""
-    found = correspondence(ours, theirs, nodes)
-    if found.holds:
-        log.info(f"aligned distances are included, since {found}")
-        return distances
-    log.info(f'aligned distances are left out, since {found}. `distances="all"` includes them')
-    return [distance for distance in distances if not distance.aligned]
-
-
 def _named(side: Group, graphs: list[Graph]) -> list[tuple[str, Graph]]:
     names = list(side.graphs) or [f"sample {number}" for number in range(len(graphs))]
     return [(f"{name} of {side.title}", graph) for name, graph in zip(names, graphs, strict=True)]
 
 
-def _check(first: Group, second: Group, graphs: int, distances: int) -> None:
+def _check(first: Group, second: Group, graphs: int) -> None:
     require(min(len(first.points), len(second.points)) <= 1, "only one side may be a range")
     require(graphs > 2, "one graph against one is no test: use compare, with a null model")
-    results = graphs * (graphs - 1) // 2 * distances
-    require(
-        results <= MAX_PAIRS,
-        f"that is {results:,} results, and the limit is {MAX_PAIRS:,}: choose fewer distances",
-    )
+    for side in (first, second):
+        require_one_kind(side.graphs)
+        refuse_copies(side.graphs, f"keep one of each in {side.title}")
+
+
+def _note_reach(test: PermutationTest, points: int) -> None:
+    """A test that cannot be significant must not be read as showing that the sides are alike."""
+    if (least := test.least_p_value * max(points, 1)) > LEVEL:
+        remedy = "graphs or `samples=`" if test.splits <= test.permutations else "`permutations=`"
+        log.warning(
+            f"no difference could be significant, since no adjusted p-value can be much below "
+            f"{min(least, 1):.2g}: that takes more {remedy}"
+        )
 
 
 def _rounds(
     fixed: Group, moving: Group, samples: int, runner: Runner, seed: int
-) -> Iterator[tuple[list[Graph], list[list[Graph]]]]:
-    """The fixed side's graphs, with those of as many of the other's points as memory allows."""
+) -> Iterator[list[list[Graph]]]:
+    """The fixed side's graphs, then those of as many of the other's points as memory allows."""
     real = [*fixed.graphs.values(), *moving.graphs.values()]
     if fixed.graphs:
         ours = list(fixed.graphs.values())
     else:
         ours = _drawn(fixed.points[0], range(samples), real, runner, seed)
     if moving.graphs:
-        yield ours, [list(moving.graphs.values())]
+        yield [ours, list(moving.graphs.values())]
         return
 
     def draw(point: Point) -> list[Graph]:
@@ -214,7 +221,7 @@ def _rounds(
     most_nodes = max(point.likely_size[0] for point in moving.points)
     points_a_round = max(1, graphs_a_round(most_nodes) // max(samples, len(ours)))
     for points in batches(moving.points, points_a_round):
-        yield ours, [draw(point) for point in points]
+        yield [ours, *map(draw, points)]
 
 
 def _drawn(
@@ -229,17 +236,18 @@ def _drawn(
     return [with_labels_of(real[0], graph, rng) for graph in graphs]
 
 
-def _warn(ours: list[Graph], theirs: list[Graph], real: list[Graph]) -> None:
-    """Say what would make the answer mislead."""
-    for trait, remedy in (("weighted", "`unweighted=True`"), ("directed", "`directed=False`")):
-        in_ours, in_theirs = (any(map(attrgetter(trait), side)) for side in (ours, theirs))
-        if in_ours != in_theirs:
-            log.warning(f"only one side is {trait}, which alone tells them apart: see {remedy}")
-    if repeats := len(real) - len(set(real)):
-        log.warning(
-            f"{repeats:,} of the {len(real):,} networks repeat another exactly: "
-            "the test takes each as a separate observation"
-        )
+def _on_equal_terms(sides: list[list[Graph]], *, tell: bool) -> list[list[Graph]]:
+    """Without any weights or direction that a side lacks: those alone would tell it apart."""
+    for trait, lost, without in (
+        ("weighted", "the weights are", Graph.as_unweighted),
+        ("directed", "direction is", Graph.as_undirected),
+    ):
+        having = [any(getattr(graph, trait) for graph in side) for side in sides]
+        if any(having) and not all(having):
+            sides = [list(map(without, side)) for side in sides]
+            if tell:
+                log.warning(f"only one side is {trait}, so {lost} ignored")
+    return sides
 
 
 def _evaluate(
@@ -290,7 +298,12 @@ def _table(
 
 
 def _stacked(tables: list[pd.DataFrame], moving: Group) -> pd.DataFrame:
-    """One table, led by the parameters that vary."""
+    """One table, led by the parameters that vary, and adjusted for the number of points."""
+    by_point = np.array([table["p_adjusted"].sort_index() for table in tables], dtype=float)
+    # A point counts under every distance, even under one that has no value there.
+    adjusted = np.where(np.isnan(by_point), np.nan, holm(np.nan_to_num(by_point, nan=1)))
+    for table, by_distance in zip(tables, adjusted, strict=True):
+        table["p_adjusted"] = by_distance[table.index]
     table = pd.concat(tables, ignore_index=True)
     for position, name in enumerate(moving.varying):
         values = pd.Series([point.values[name] for point in moving.points])

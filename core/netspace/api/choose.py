@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from netspace.api.cohort import PERMUTATIONS, SUBJECT_HEADING, Columns, TableLike, load_cohort
+from netspace.api.cohort import PERMUTATIONS, ColumnNames, TableLike, load_cohort
 from netspace.api.compare import caveats, command_text
-from netspace.api.defaults import built_in_distances, correspondence
+from netspace.api.defaults import built_in_distances, meaningful
 from netspace.api.inputs import Graphs
+from netspace.api.observations import SUBJECT_HEADING
 from netspace.api.symmetry import require_symmetry
 from netspace.common.arrays import Floats, Ints, batches
 from netspace.common.docstrings import shared_parameters
@@ -55,8 +56,8 @@ def choose(
     *,
     by: str,
     subject: str | None = None,
-    categorical: Columns = (),
-    numeric: Columns = (),
+    categorical: ColumnNames = (),
+    numeric: ColumnNames = (),
     permutations: int = 999,
     seed: int = 0,
     nodes: Nodes = "same",
@@ -114,21 +115,12 @@ def choose(
     if subject == by or (subject is None and SUBJECT_HEADING.fullmatch(by) and not numeric):
         subject, categorical = "none", by
     with running("choose", db, jobs, executor, progress) as runner:
-        dataset, design = load_cohort(
-            graphs,
-            table,
-            by=by,
-            adjust=(),
-            subject=subject,
-            categorical=categorical,
-            numeric=numeric,
-            reading=reading,
-        )
+        dataset, design = load_cohort(graphs, table, by, (), subject, categorical, numeric, reading)
         members = list(dataset.values())
         # By key, so that the order of the files decides nothing, and then at random for the ties.
         order = rng.permutation(sorted(range(len(members)), key=lambda i: members[i].key))
         members, prediction = [members[i] for i in order], _prediction(design, order)
-        wanted = _suitable(members, nodes) if distances is None else distances
+        wanted = _affordable(members, nodes) if distances is None else distances
         chosen = resolve_distances(wanted, max_nodes=max_nodes)
         runner.reword("choose", command_text(f"choose by {by}", chosen))
         require_symmetry(runner, dataset.items(), chosen, nodes)
@@ -167,12 +159,9 @@ def _prediction(design: Design, order: Ints) -> Prediction:
     return prediction
 
 
-def _suitable(graphs: Sequence[Graph], nodes: Nodes) -> list[BoundDistance]:
+def _affordable(graphs: Sequence[Graph], nodes: Nodes) -> list[BoundDistance]:
     """The built-in distances that mean something on these graphs, and finish in minutes."""
-    usual, found = resolve_distances(built_in_distances()), correspondence(graphs, nodes=nodes)
-    if not found.holds:
-        log.info(f'aligned distances are left out, since {found}. `distances="all"` includes them')
-        usual = [distance for distance in usual if not distance.aligned]
+    usual = meaningful(resolve_distances(built_in_distances()), graphs, nodes=nodes)
     pairs = len(graphs) ** 2 / 2 * max(1, np.mean([graph.n for graph in graphs]) / 200) ** 3
 
     def is_slow(distance: BoundDistance) -> bool:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 import os
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
@@ -13,6 +12,14 @@ import numpy as np
 import pandas as pd
 
 from netspace.api.inputs import Graphs, load_dataset, note_input
+from netspace.api.observations import (
+    note_repeats,
+    refuse_copies,
+    repeated_subjects,
+    require_one_kind,
+)
+from netspace.api.subjects import words_of
+from netspace.common.arrays import Floats, Ints
 from netspace.common.errors import InputError, require, unknown
 from netspace.common.notation import some_of, spell
 from netspace.graph.dataset import Dataset
@@ -20,20 +27,22 @@ from netspace.plugins.options import Option, Range
 from netspace.stats.design import Design, Term
 
 TableLike: TypeAlias = "pd.DataFrame | str | os.PathLike[str] | None"
-Columns = str | Iterable[str]
+ColumnNames = str | Iterable[str]
 
 PERMUTATIONS = Option("permutations", int, allowed=Range(1, 1_000_000))
 
 _NO_SUBJECT = "none"
-SUBJECT_HEADING = re.compile(
-    r"(?i)(participant|subj(ect)?|sub|animal|mouse|rat|patient|person|individual|donor)[\W_]*(id)?"
-    r"|id"
-)
-_UP_TO_SUBJECT = re.compile(r"(?i)(.*[\W_])?(sub-[a-z0-9]+|sub(j|ject)?[-_]?\d+)")
-"""A name as far as its subject, as in `site1/sub-01` of `site1/sub-01_ses-2`."""
 _NO_VALUE = {"", "n/a", "N/A", "NA", "#N/A", "NaN", "nan"}
-_MOST_CODES = 30
-_FEW_VALUES = 8
+_CODE_WORDS = {
+    "batch", "cage", "category", "center", "centre", "class", "code", "cohort", "family", "group",
+    "hospital", "id", "label", "litter", "scanner", "school", "site", "type",
+}  # fmt: skip
+_AMOUNT_WORDS = {
+    "age", "bmi", "count", "day", "days", "dose", "duration", "education", "fiq", "height",
+    "hour", "hours", "iq", "length", "minutes", "month", "months", "score", "seconds", "size",
+    "total", "week", "weeks", "weight", "year", "years",
+}  # fmt: skip
+_FEW_VALUES, _MOST_COUNTED_CODES = 8, 30
 _MOST_NAMED = 30
 
 log = logging.getLogger("netspace")
@@ -42,20 +51,18 @@ log = logging.getLogger("netspace")
 def load_cohort(
     graphs: Graphs,
     table: TableLike,
-    *,
     by: str,
-    adjust: Columns,
+    adjust: ColumnNames,
     subject: str | None,
-    categorical: Columns,
-    numeric: Columns,
+    categorical: ColumnNames,
+    numeric: ColumnNames,
     reading: Mapping[str, Any] | None,
 ) -> tuple[Dataset, Design]:
     """The graphs that have every column, and their design. Call it inside `running`."""
     dataset = load_dataset(graphs, table, **(reading or {}))
     note_input(dataset)
     facts = dataset.table
-    require(isinstance(by, str), "`by=` takes the name of one column: give others to `adjust=`")
-    tested = _names(by, facts)
+    tested = _names(by, facts) if isinstance(by, str) else []
     require(len(tested) == 1, "`by=` takes the name of one column: give others to `adjust=`")
     names = [*tested, *_names(adjust, facts)]
     independent = subject is None or (subject == _NO_SUBJECT and subject not in facts)
@@ -72,8 +79,10 @@ def load_cohort(
     cells = facts[names + ids].astype(object).map(_tidied)
     complete = _complete_rows(cells)
     dataset, cells = dataset[complete.tolist()], cells[complete]
+    require_one_kind(dataset)
     if subject is None:
         _refuse_repeats(facts[complete], names)
+        refuse_copies(dataset, f'keep one of each, or give `subject="{_NO_SUBJECT}"` to count all')
     terms = tuple(_term(cells[name], name in categories, name in numbers) for name in names)
     design = Design(terms, _subjects(cells[ids]) if ids else None)
     design.require_estimable()
@@ -81,7 +90,7 @@ def load_cohort(
     return dataset, design
 
 
-def _names(given: Columns, facts: pd.DataFrame) -> list[str]:
+def _names(given: ColumnNames, facts: pd.DataFrame) -> list[str]:
     """Columns as a list, or as a text with commas."""
     names = []
     for item in [given] if isinstance(given, str) else given or ():
@@ -110,16 +119,6 @@ def _complete_rows(cells: pd.DataFrame) -> pd.Series[bool]:
     return complete
 
 
-def repeated_subjects(facts: pd.DataFrame) -> tuple[str | None, int] | None:
-    """If graphs share subjects: the column that shows it, or None for the names, and how many."""
-    for name in filter(SUBJECT_HEADING.fullmatch, map(str, facts.columns)):
-        ids = facts[name].dropna()
-        if 2 < ids.nunique() < len(ids):
-            return name, ids.nunique()
-    in_names = [found[0] for name in facts.index if (found := _UP_TO_SUBJECT.match(str(name)))]
-    return (None, len(set(in_names))) if 2 < len(set(in_names)) < len(in_names) else None
-
-
 def _refuse_repeats(facts: pd.DataFrame, tested: list[str]) -> None:
     """A subject's graphs, taken as independent, make any difference between subjects look real."""
     if found := repeated_subjects(facts.drop(columns=tested)):
@@ -131,9 +130,9 @@ def _refuse_repeats(facts: pd.DataFrame, tested: list[str]) -> None:
         )
 
 
-def _subjects(ids: pd.DataFrame) -> Any:
+def _subjects(ids: pd.DataFrame) -> Ints | None:
     """A number for each graph's subject, or None if no subject has two graphs."""
-    subjects = ids.map(spell).groupby(list(ids.columns), sort=False).ngroup().to_numpy()
+    subjects = ids.map(spell).groupby(list(ids.columns), sort=False).ngroup().to_numpy(np.int64)
     return subjects if len(set(subjects)) < len(subjects) else None
 
 
@@ -150,22 +149,29 @@ def _term(cells: pd.Series[Any], categorical: bool, numeric: bool) -> Term:
         return _factor(cells)
     infinite = list(cells.index[np.isinf(values)])
     require(not infinite, f"the column {name!r} is infinite for {some_of(infinite)}")
-    distinct = np.unique(values)
-    if numeric or len(distinct) > _MOST_CODES:
-        return Term(name, values)
+    return _factor(cells) if not numeric and _are_codes(name, values) else Term(name, values)
+
+
+def _are_codes(name: str, values: Floats) -> bool:
+    """Whether numbers stand for categories, to judge by themselves and by their heading."""
+    distinct, words = np.unique(values), words_of(name) or ("",)
     if len(distinct) <= 2:
-        return _factor(cells)
-    if (distinct == distinct.round()).all() and 2 * len(distinct) <= len(values):
-        shown = f"{name} has only the values {some_of(list(map(spell, distinct.tolist())))}"
-        # Categories are also a valid test of a trend, while a trend is no test of categories.
-        if distinct[0] in (0, 1) and distinct[-1] <= 2 * len(distinct):
-            log.warning(f'{shown}, taken as categories: `numeric="{name}"` fits a trend instead')
-            return _factor(cells)
-        if len(distinct) <= _FEW_VALUES:
-            log.warning(
-                f'{shown}, taken as amounts: if they are codes, give `categorical="{name}"`'
-            )
-    return Term(name, values)
+        return True
+    if (distinct != distinct.round()).any():
+        return False
+    named_as_codes, repeat = words[-1] in _CODE_WORDS, 2 * len(distinct) <= len(values)
+    if not named_as_codes and (not repeat or _AMOUNT_WORDS.intersection(words)):
+        return False
+    shown = f"{name} has only the whole numbers {some_of(list(map(spell, distinct.tolist())))}"
+    counted_off = distinct[0] in (0, 1) and distinct[-1] <= 2 * len(distinct)
+    # Categories are also a valid test of a trend, but a weak one if they are many.
+    require(
+        named_as_codes or len(distinct) <= (_MOST_COUNTED_CODES if counted_off else _FEW_VALUES),
+        f'{shown}, which could be codes or amounts: give `categorical="{name}"` or '
+        f'`numeric="{name}"`',
+    )
+    log.warning(f'{shown}, taken as categories: `numeric="{name}"` fits a trend instead')
+    return True
 
 
 def _refuse_slips(cells: pd.Series[Any], is_text: Any, numeric: bool) -> None:
@@ -202,11 +208,7 @@ def _report(dataset: Dataset, design: Design) -> None:
                 f"{by.name} varies within only {varying:,} of {subjects:,} subjects, and the test "
                 "rests on those alone: check the table if it should vary in none"
             )
-    if repeats := len(dataset) - len(set(dataset.values())):
-        log.warning(
-            f"{repeats:,} of the {len(dataset):,} graphs repeat another exactly: "
-            "the test takes each as a separate observation"
-        )
+    note_repeats(dataset.values())
 
 
 def _kind(term: Term) -> str:

@@ -5,24 +5,30 @@ The built-in distances say which graphs they are the default for, with `Distance
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
+from netspace.api.inputs import Graphs, load_dataset
 from netspace.common.arrays import Ints
+from netspace.common.docstrings import shared_parameters
 from netspace.engine.metrics import NEARLY_COMPLETE
 from netspace.engine.runner import Runner
 from netspace.graph.alignment import Nodes
 from netspace.graph.graph import Graph
+from netspace.plugins.binding import BoundDistance
 from netspace.plugins.parts import Distance, Situation
 from netspace.plugins.registry import current_registry
-from netspace.plugins.selection import resolve_distance
+from netspace.plugins.selection import resolve_distance, resolve_distances
 
 _LEAST_CORRELATION = 0.2
 """Connectomes have 0.6 to 0.9, growing networks up to 0.14, and relabelled graphs 0."""
 _SAMPLED_PAIRS = 101
+
+log = logging.getLogger("netspace")
 
 
 @dataclass(frozen=True)
@@ -98,6 +104,52 @@ def default_distances(graphs: Collection[Graph]) -> list[Distance]:
     if _signed(graphs) or _nearly_complete(graphs):
         chosen.append(_default_for("correlations"))
     return chosen
+
+
+def meaningful(
+    distances: list[BoundDistance],
+    graphs: Collection[Graph],
+    others: Collection[Graph] = (),
+    nodes: Nodes = "same",
+) -> list[BoundDistance]:
+    """Leave out the aligned ones unless the nodes correspond: they would compare only labels."""
+    found = correspondence(graphs, others, nodes)
+    if found.holds:
+        log.info(f"aligned distances are included, since {found}")
+        return distances
+    log.info(f'aligned distances are left out, since {found}. `distances="all"` includes them')
+    return [distance for distance in distances if not distance.aligned]
+
+
+@shared_parameters
+def suitable_distances(graphs: Graphs, *, nodes: Nodes = "same") -> list[str]:
+    """Name the built-in distances that mean something on these graphs.
+
+    Those are all of them if the nodes correspond, and otherwise the ones that ignore labels.
+
+    Parameters
+    ----------
+    graphs : list, dict or path
+        Graphs in a list or by name, or the path of a folder or a collection.
+    $nodes
+
+    Returns
+    -------
+    list of str
+        The distances' labels.
+
+    See Also
+    --------
+    suitable_distance : The one to use if only one is wanted.
+
+    Examples
+    --------
+    >>> "JAC" in suitable_distances([nx.path_graph(9), nx.path_graph(12)])
+    False
+    """
+    members = load_dataset(graphs).values()
+    suitable = meaningful(resolve_distances(built_in_distances()), members, nodes=nodes)
+    return [distance.label for distance in suitable]
 
 
 def built_in_distances() -> list[Distance]:

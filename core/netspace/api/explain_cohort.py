@@ -11,7 +11,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 import pandas as pd
 
-from netspace.api.cohort import PERMUTATIONS, Columns, TableLike, about, load_cohort
+from netspace.api.cohort import PERMUTATIONS, ColumnNames, TableLike, about, load_cohort
 from netspace.api.defaults import correspondence
 from netspace.api.inputs import Graphs
 from netspace.common.arrays import Floats, Ints, distinct
@@ -35,7 +35,7 @@ from netspace.stats.significance import Advance
 Level = Literal["nodes", "edges", "subnetworks"]
 
 _T_THRESHOLD = Option("t_threshold", float, allowed=Range(0.5, 100))
-_BYTES_A_VALUE = 40
+_BYTES_A_VALUE = 48
 """The weights, their residuals and the temporary copies of those."""
 _MOST_GROUPS_CHECKED = 12
 _MOST_SYSTEMS = 20
@@ -51,15 +51,15 @@ def explain_cohort(
     table: TableLike = None,
     *,
     by: str,
-    adjust: Columns = (),
+    adjust: ColumnNames = (),
     subject: str | None = None,
     level: Level = "nodes",
     t_threshold: float = 3.0,
     node_table: TableLike = None,
     node_name: str | None = None,
     node_system: str | None = None,
-    categorical: Columns = (),
-    numeric: Columns = (),
+    categorical: ColumnNames = (),
+    numeric: ColumnNames = (),
     permutations: int = 4_999,
     seed: int = 0,
     nodes: Nodes = "same",
@@ -124,14 +124,7 @@ def explain_cohort(
     t_threshold = _T_THRESHOLD.coerce(t_threshold)
     with running("explain", db, None, None, progress) as runner:
         dataset, design = load_cohort(
-            graphs,
-            table,
-            by=by,
-            adjust=adjust,
-            subject=subject,
-            categorical=categorical,
-            numeric=numeric,
-            reading=reading,
+            graphs, table, by, adjust, subject, categorical, numeric, reading
         )
         shown = runner.progress
     members = _on_one_node_set(dataset, nodes)
@@ -145,7 +138,7 @@ def explain_cohort(
     _report(fit)
     ends = np.column_stack(np.divmod(codes[fit.tested], len(known)))
 
-    with progress_bar("permutations", permutations * len(fit.schemes), shown) as advance:
+    with progress_bar("permutations", permutations * fit.rounds, shown) as advance:
         if level == "nodes":
             found = _node_rows(fit, ends, known, advance)
         elif level == "edges":
@@ -170,12 +163,6 @@ def _on_one_node_set(dataset: Dataset, nodes: Nodes) -> Sequence[Graph]:
         require(
             graph.directed == members[0].directed,
             f"only one of {names[0]} and {name} is directed: see `directed=False`",
-        )
-    weighted = sum(graph.weighted for graph in members)
-    if weighted and any(graph.m and not graph.weighted for graph in members):
-        log.warning(
-            f"only {weighted:,} of {len(members):,} graphs are weighted: "
-            "`unweighted=True` compares the edges alone"
         )
     return members
 
@@ -230,16 +217,12 @@ def _node_facts(
     for graph in graphs:  # on the union of the nodes, each graph knows only its own
         if graph.attributes and (attributes.empty or attributes.isna().any(axis=None)):
             attributes = attributes.combine_first(pd.DataFrame(dict(graph.attributes)))
-    texts = attributes.select_dtypes(exclude="number").nunique().sort_values(kind="stable")
-    sizes = texts.iloc[::-1]
+    counts = attributes.select_dtypes(exclude="number").nunique().sort_values(kind="stable")[::-1]
+    like_names = counts[2 * counts >= len(attributes)]
+    like_systems = counts[counts.between(2, min(_MOST_SYSTEMS, (len(attributes) - 1) // 2))]
     picked = {
-        "name": name or _pick(attributes, _NAME_HEADINGS, sizes[2 * sizes >= len(attributes)]),
-        "system": system
-        or _pick(
-            attributes,
-            _SYSTEM_HEADINGS,
-            sizes[sizes.between(2, min(_MOST_SYSTEMS, (len(attributes) - 1) // 2))],
-        ),
+        "name": name or _pick(attributes, _NAME_HEADINGS, like_names),
+        "system": system or _pick(attributes, _SYSTEM_HEADINGS, like_systems),
     }
     facts = pd.DataFrame({"node": graphs[0].labels})
     for role, column in picked.items():
@@ -255,9 +238,8 @@ def _node_facts(
 def _pick(attributes: pd.DataFrame, usual: Sequence[str], fitting: pd.Series[int]) -> str | None:
     """The column with one of the usual headings, or else the first of those that would fit."""
     headings = {heading.casefold(): heading for heading in attributes.columns}
-    return next(
-        iter([*(headings[each] for each in usual if each in headings), *fitting.index]), None
-    )
+    candidates = [*(headings[each] for each in usual if each in headings), *fitting.index]
+    return candidates[0] if candidates else None
 
 
 def _report(fit: EdgeModel) -> None:

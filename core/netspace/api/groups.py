@@ -12,7 +12,6 @@ from typing import Any, TypeAlias, TypeGuard
 
 import pandas as pd
 
-from netspace.api.cohort import repeated_subjects
 from netspace.api.inputs import (
     GraphLike,
     Graphs,
@@ -24,6 +23,7 @@ from netspace.api.inputs import (
     with_graphs_read,
 )
 from netspace.api.models import ModelLike, is_model, model_title, parse_model
+from netspace.api.observations import repeated_subjects
 from netspace.common.errors import InputError, require, unknown
 from netspace.common.notation import readable_name, some_of, spell
 from netspace.graph.dataset import Dataset

@@ -11,14 +11,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netspace.api.cohort import PERMUTATIONS, Columns, TableLike, about, load_cohort
+from netspace.api.cohort import PERMUTATIONS, ColumnNames, TableLike, about, load_cohort
 from netspace.api.compare import caveats, command_text
-from netspace.api.defaults import correspondence, default_distances
+from netspace.api.defaults import default_distances, meaningful
 from netspace.api.inputs import Graphs
+from netspace.api.observations import require_within_limit
 from netspace.api.symmetry import require_symmetry
 from netspace.common.arrays import Array, Floats
 from netspace.common.docstrings import shared_parameters
-from netspace.common.errors import Undefined, require
+from netspace.common.errors import Undefined
 from netspace.common.notation import some_of
 from netspace.common.outcomes import Outcomes
 from netspace.engine.backends import ExecutorLike
@@ -26,15 +27,13 @@ from netspace.engine.progress import progress_bar
 from netspace.engine.runner import StoreLike, running
 from netspace.graph.alignment import Nodes
 from netspace.graph.dataset import Dataset
-from netspace.graph.graph import Graph
 from netspace.plugins.binding import BoundDistance
-from netspace.plugins.parts import Distance
 from netspace.plugins.points import SEED
 from netspace.plugins.selection import Distances, resolve_distances
 from netspace.stats import regression
 from netspace.stats.design import Design, Term
 from netspace.stats.energy import usable_graphs
-from netspace.stats.matrices import MAX_PAIRS, all_pairs
+from netspace.stats.matrices import all_pairs
 from netspace.stats.significance import LEVEL, Advance, holm, is_constant
 
 COLUMNS = [
@@ -64,10 +63,10 @@ def regress(
     distances: Distances = None,
     *,
     by: str,
-    adjust: Columns = (),
+    adjust: ColumnNames = (),
     subject: str | None = None,
-    categorical: Columns = (),
-    numeric: Columns = (),
+    categorical: ColumnNames = (),
+    numeric: ColumnNames = (),
     permutations: int = 9_999,
     seed: int = 0,
     nodes: Nodes = "same",
@@ -98,8 +97,8 @@ def regress(
     subject : str, optional
         The column that says which graphs are of one subject.
     categorical, numeric : str or list of str, optional
-        Columns of numbers to take as categories, or as amounts. Small whole numbers that start
-        from 0 or 1 and repeat are otherwise taken as categories, and all others as amounts.
+        Columns of numbers to take as categories, or as amounts. Whole numbers that repeat are
+        otherwise judged by their heading and by how many they are, and refused if that is unclear.
     permutations : int, default 9999
         The number of permutations behind each p-value.
     $seed $nodes $approximate
@@ -131,47 +130,25 @@ def regress(
     permutations, seed = PERMUTATIONS.coerce(permutations), SEED.coerce(seed)
     with running("regress", db, jobs, executor, progress) as runner:
         dataset, design = load_cohort(
-            graphs,
-            table,
-            by=by,
-            adjust=adjust,
-            subject=subject,
-            categorical=categorical,
-            numeric=numeric,
-            reading=reading,
+            graphs, table, by, adjust, subject, categorical, numeric, reading
         )
         members = list(dataset.values())
-        wanted = _suitable(members, nodes) if distances is None else distances
+        wanted = default_distances(members) if distances is None else distances
         chosen = resolve_distances(wanted, approximate=approximate, max_nodes=max_nodes)
+        if distances is None:
+            chosen = meaningful(chosen, members, nodes=nodes)
         runner.reword("regress", command_text(f"regress on {design.terms[0].name}", chosen))
-        pairs = all_pairs(len(members))
-        require(
-            len(pairs) * len(chosen) <= MAX_PAIRS,
-            f"that is {len(pairs) * len(chosen):,} results, and the limit is {MAX_PAIRS:,}: "
-            "choose fewer distances",
-        )
+        require_within_limit(len(members), len(chosen))
         require_symmetry(runner, dataset.items(), chosen, nodes)
-        outcomes = runner.evaluate(members, pairs, chosen, nodes)
+        outcomes = runner.evaluate(members, all_pairs(len(members)), chosen, nodes)
         shown = runner.progress
     fits = [_Fit.of(bound, outcomes[:, i], dataset, design) for i, bound in enumerate(chosen)]
     usable = [fit for fit in fits if fit.status == "ok"]
-    with progress_bar(
-        "permutations", permutations * sum(f.rounds for f in usable), shown
-    ) as advance:
+    draws = permutations * sum(fit.rounds for fit in usable)
+    with progress_bar("permutations", draws, shown) as advance:
         for fit in usable:
             fit.run(permutations, seed, advance)
     return _table(fits, design, permutations, seed)
-
-
-def _suitable(graphs: Sequence[Graph], nodes: Nodes) -> list[Distance]:
-    """Where nodes do not correspond, an aligned distance measures only how they were labelled."""
-    found, usual = correspondence(graphs, nodes=nodes), default_distances(graphs)
-    if found.holds:
-        log.info(f"aligned distances are included, since {found}")
-        return usual
-    log.info(f'aligned distances are left out, since {found}. `distances="all"` includes them')
-    bound = zip(usual, resolve_distances(usual), strict=True)
-    return [distance for distance, its in bound if not its.aligned]
 
 
 def _level_pairs(by: Term) -> dict[str, Array]:

@@ -64,7 +64,7 @@ def _partners(ours: list[Hashable], theirs: list[Hashable]) -> dict[Hashable, Ha
 
 def _by_subject(names: list[Hashable]) -> dict[Words, Hashable]:
     found: dict[Words, Hashable] = {}
-    for name, subject in zip(names, _varying_words(list(map(_words, names))), strict=True):
+    for name, subject in zip(names, _varying_words(list(map(words_of, names))), strict=True):
         require(
             subject not in found,
             f"`paired=True` cannot tell whether {found.get(subject)} and {name} are one subject: "
@@ -74,10 +74,10 @@ def _by_subject(names: list[Hashable]) -> dict[Words, Hashable]:
     return found
 
 
-def _words(name: Hashable) -> Words:
+def words_of(name: Hashable) -> Words:
     """A name's words and whole numbers. Splitting numbers would match subject 12 with 22.
 
-    >>> _words("Sub-007_preTest")
+    >>> words_of("Sub-007_preTest")
     ('sub', '7', 'pre', 'test')
     """
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name))

@@ -13,6 +13,7 @@ from matplotlib.patches import Patch
 
 from netspace.common.errors import require
 from netspace.common.notation import spell
+from netspace.plots.regress import VERDICTS
 from netspace.plots.style import (
     COLOURS,
     GREY,
@@ -25,7 +26,6 @@ from netspace.plots.style import (
 )
 from netspace.stats.significance import LEVEL
 
-_VERDICTS = {True: f"adjusted p ≤ {LEVEL}", False: "not significant"}
 _OPTIONAL_COLUMNS: dict[str, Any] = {
     "aligned": False,
     "energy_sem": np.nan,
@@ -71,7 +71,7 @@ def _label(distance: str, aligned: bool) -> str:
 
 def _legend(figure: Figure, table: pd.DataFrame, ink: Any, curves: list[Any]) -> None:
     handles = [*curves]
-    for significant, verdict in _VERDICTS.items():
+    for significant, verdict in VERDICTS.items():
         handles.append(Line2D([], [], label=verdict, **_marker(ink, significant)))
     if table["aligned"].any():
         meaning = f"{_ALIGNED_MARK} aligned: matches nodes by label"
@@ -95,7 +95,7 @@ def _effects(axes: Axes, table: pd.DataFrame) -> None:
     """The axis takes in 0 and the intervals, so that small effects are not lost on it."""
     rows = np.arange(len(table))
     axes.hlines(rows, table["effect_low"], table["effect_high"], color=GREY, linewidth=1)
-    for significant in _VERDICTS:
+    for significant in VERDICTS:
         chosen = (table["significant"] == significant).to_numpy()
         axes.plot(table["effect"][chosen], rows[chosen], **_marker("black", significant))
     for row in np.flatnonzero(table["effect"].isna()).tolist():
@@ -164,7 +164,7 @@ def _curve(axes: Axes, rows: pd.DataFrame, x: str, colour: Any) -> None:
     axes.plot(at, rows["energy"], color=colour, linewidth=1.1)
     low, high = rows["energy"] - rows["energy_sem"], rows["energy"] + rows["energy_sem"]
     axes.fill_between(at, low, high, color=colour, alpha=0.25, linewidth=0)
-    for significant in _VERDICTS:
+    for significant in VERDICTS:
         chosen = rows["significant"] == significant
         axes.plot(at[chosen], rows["energy"][chosen], **_marker(colour, significant))
 

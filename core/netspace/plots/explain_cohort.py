@@ -79,7 +79,8 @@ def _systems(nodes: pd.DataFrame) -> tuple[Any, list[Any], list[Any]]:
     inks = palette(len(systems))
     names = ["unknown" if pd.isna(system) else plain(_shortened(system)) for system in systems]
     legend = [Patch(color=ink, label=name) for ink, name in zip(inks, names, strict=True)]
-    return codes, [inks[code] for code in codes], legend * (len(legend) <= _SYSTEMS_IN_LEGEND)
+    fits = len(legend) <= _SYSTEMS_IN_LEGEND
+    return codes, [inks[code] for code in codes], legend if fits else []
 
 
 def _finite(values: pd.Series[float]) -> pd.Series[float]:

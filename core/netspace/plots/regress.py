@@ -21,7 +21,7 @@ _GROUPS_IN_LEGEND = 15
 _NAMED_OUTLIERS = 8
 _SHAPES = "o^sDv"
 _FACES = {True: "#333333", False: "white"}
-_VERDICTS = {True: f"adjusted p ≤ {LEVEL}", False: "not significant"}
+VERDICTS = {True: f"adjusted p ≤ {LEVEL}", False: "not significant"}
 
 
 def plot_regress(table: pd.DataFrame, path: Target = None) -> Figure:
@@ -70,7 +70,7 @@ def verdict_patches() -> list[Patch]:
     """The legend of bars that are filled where they are significant."""
     return [
         Patch(facecolor=_FACES[significant], edgecolor=_FACES[True], label=verdict)
-        for significant, verdict in _VERDICTS.items()
+        for significant, verdict in VERDICTS.items()
     ]
 
 

@@ -6,7 +6,7 @@ import base64
 import io
 import logging
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -17,8 +17,6 @@ import netspace as ns
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-LEVEL = 0.05
 
 _DOTS_AN_INCH = 150
 _CSS_PIXELS_AN_INCH = 100
@@ -47,7 +45,7 @@ class Section:
 
     def table(self, table: pd.DataFrame, caption: str, most: int = _MOST_ROWS) -> None:
         """Columns that are empty are left out."""
-        shown = pd.DataFrame(dict(table.head(most).items()))
+        shown = without_attrs(table).head(most)
         shown = shown.loc[:, ~(shown.isna() | shown.eq("")).all()]
         if len(table) > most:
             caption += f" These are the first {most:,} of {len(table):,} rows."
@@ -114,6 +112,11 @@ def listening(notices: list[str]) -> Iterator[None]:
         log.setLevel(level)
 
 
+def without_attrs(table: pd.DataFrame) -> pd.DataFrame:
+    """pandas copies `attrs` at every step, and those of subnetworks hold all their edges."""
+    return pd.DataFrame(table)
+
+
 def _cell(value: Any) -> tuple[str, float | None]:
     """A cell's text, and the number that it sorts by."""
     if pd.isna(value):
@@ -144,19 +147,9 @@ def counted(count: int, noun: str) -> str:
 def about_graphs(graphs: ns.Dataset) -> pd.DataFrame:
     """A dataset's table, with the names as a column and each graph's components."""
     table = graphs.table
-    table["components"] = table.get(
-        "components", [int(graph.components.max(initial=-1)) + 1 for graph in graphs.values()]
-    )
+    if "components" not in table:
+        table["components"] = [int(each.components.max(initial=-1)) + 1 for each in graphs.values()]
     if not any(graph.weighted for graph in graphs.values()):
         table = table.drop(columns="total_weight")
     table.insert(0, "graph" if "graph" not in table else "name of the graph", table.index)
     return table
-
-
-def built_in_distances(wanted: Callable[[ns.BoundDistance], object]) -> list[ns.BoundDistance]:
-    """Those of netspace's own distances that pass a test. Installing a plugin changes no report."""
-    return [each for each in ns.resolve_distances("all") if not each.third_party and wanted(each)]
-
-
-def is_aligned(label: str) -> bool:
-    return ns.resolve_distances(label)[0].aligned

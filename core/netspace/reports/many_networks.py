@@ -11,19 +11,12 @@ import pandas as pd
 import scipy
 
 import netspace as ns
-from netspace.plots.style import COLOURS
-from netspace.reports.contents import (
-    LEVEL,
-    Contents,
-    about_graphs,
-    built_in_distances,
-    counted,
-    in_words,
-    is_aligned,
-)
+from netspace.plots.style import COLOURS, palette
+from netspace.reports.contents import Contents, about_graphs, counted, in_words, without_attrs
 
 _MEASURES = ["nodes", "edges", "density", "total_weight", "components"]
 _OUTLYING_Z = 5
+_FEWEST_TO_STAND_OUT = 8
 _PERMUTATIONS = 1_999
 _MOST_CATEGORIES = 20
 _MOST_PAIRS_CUBIC = 20_000
@@ -56,7 +49,7 @@ def many_networks(
         )
     if design:
         shared = {"nodes": nodes, "seed": seed, "permutations": _PERMUTATIONS, **design}
-        distances = _tests(contents, graphs, _quick_distances(graphs, is_aligned(distance)), shared)
+        distances = _tests(contents, graphs, shared)
         _best_distance(contents, graphs, distances, shared)
         _parts(contents, graphs, shared)
     return contents
@@ -101,17 +94,18 @@ def _robust_z(values: Any) -> ns.Floats:
     logged = values.min() > 0
     scaled = np.log(values) if logged else values
     gaps = scaled - np.median(scaled)
+    # Two estimates of a normal law's standard deviation: the second serves if most values tie.
     spread = 1.4826 * np.median(np.abs(gaps)) or 1.2533 * np.abs(gaps).mean()
     # With few graphs the spread itself is uncertain, which this factor allows for.
     return np.asarray(gaps / max(spread * (1 + 10 / len(values)), 0.002 if logged else 1e-300))
 
 
 def _far_from_all(matrix: pd.DataFrame) -> list[Any]:
-    if len(matrix) < 8:
+    if len(matrix) < _FEWEST_TO_STAND_OUT:
         return []
     third_nearest = np.partition(matrix.to_numpy(), 3, axis=1)[:, 3]
     apart = third_nearest > 0
-    if apart.sum() < 8:
+    if apart.sum() < _FEWEST_TO_STAND_OUT:
         return []
     return list(matrix.index[apart][_robust_z(third_nearest[apart]) > _OUTLYING_Z])
 
@@ -120,8 +114,8 @@ def _map(found: ns.NetworkMap, table: pd.DataFrame, by: str | None) -> dict[str,
     """Points within a unit square, and a colouring for each column that can have one."""
     points = found.coordinates[["x", "y"]].to_numpy()
     points = (points - points.min(axis=0)) / (np.ptp(points, axis=0).max() or 1)
-    first = sorted(table.columns, key=lambda name: name != by)
-    colourings = [_colouring(str(name), table[name]) for name in first]
+    by_first = sorted(table.columns, key=lambda name: name != by)
+    colourings = [_colouring(str(name), table[name]) for name in by_first]
     plain = {"name": "nothing", "legend": [], "colours": [COLOURS[0]] * len(table)}
     return {
         "kind": "map",
@@ -149,53 +143,52 @@ def _colouring(name: str, column: pd.Series[Any]) -> dict[str, Any] | None:
     else:
         counts = texts.value_counts()
         levels = sorted(counts.index[:_MOST_CATEGORIES], key=float if numeric else str)
-        many = map(matplotlib.colors.to_hex, matplotlib.colormaps["tab20"](range(20)))
-        legend = list(zip(levels, COLOURS if len(levels) <= len(COLOURS) else many, strict=False))
+        legend = list(zip(levels, map(matplotlib.colors.to_hex, palette(len(levels))), strict=True))
         colours = texts.map(dict(legend))
     if colours.isna().any():
         legend.append(("other or missing", _NO_COLOUR))
-    filled = {"colours": colours.fillna(_NO_COLOUR), "values": texts.fillna("missing")}
-    return {"name": name, "legend": legend, **{key: list(cells) for key, cells in filled.items()}}
+    return {
+        "name": name,
+        "legend": legend,
+        "colours": list(colours.fillna(_NO_COLOUR)),
+        "values": list(texts.fillna("missing")),
+    }
 
 
-def _quick_distances(graphs: ns.Dataset, aligned: bool) -> list[ns.BoundDistance]:
+def _quick_distances(graphs: ns.Dataset, nodes: ns.Nodes) -> list[ns.BoundDistance]:
     """Those that mean something on these graphs, and that compare many pairs at once."""
     pairs = len(graphs) ** 2 / 2 * max(1, max(graph.n for graph in graphs.values()) / 300) ** 3
 
-    def suits(distance: ns.BoundDistance) -> bool:
-        traits, metrics = (
-            distance.definition,
-            [part.metric for part in distance.parts or [distance]],
-        )
+    def is_quick(distance: ns.BoundDistance) -> bool:
+        traits = distance.definition
+        metrics = [part.metric for part in distance.parts or [distance]]
         in_bulk = all(metric.block or metric.broadcasts for metric in metrics)
         cheap = traits.cost != "cubic" or (traits.order == 1 and pairs <= _MOST_PAIRS_CUBIC)
-        return in_bulk and cheap and (aligned or not distance.aligned)
+        return in_bulk and cheap
 
-    return built_in_distances(suits)
+    return list(filter(is_quick, ns.resolve_distances(ns.suitable_distances(graphs, nodes=nodes))))
 
 
-def _tests(
-    contents: Contents, graphs: ns.Dataset, tried: list[ns.BoundDistance], shared: dict[str, Any]
-) -> list[str]:
+def _tests(contents: Contents, graphs: ns.Dataset, shared: dict[str, Any]) -> list[str]:
     """Gives the distances that have values."""
     by = shared["by"]
     with contents.section(f"Do the networks go with {by}?") as section:
-        table = ns.regress(graphs, distances=tried, **shared)
-        adjust, rows = table.attrs["adjust"], table[table["status"] == "ok"]
+        table = ns.regress(graphs, distances=_quick_distances(graphs, shared["nodes"]), **shared)
+        adjust, rows = table.attrs["adjust"], without_attrs(table).query("status == 'ok'")
         ns.require(len(rows), f"no distance has values on these graphs: {table['note'].iloc[0]}")
         best, distances = rows.iloc[0], list(rows["distance"].unique())
         section.figure(ns.plot_regress(table), f"The share of each distance that {by} explains.")
         section.table(rows.drop(columns="status"), "Each term, given all the others.")
         allowing = f", allowing for {in_words(adjust)}" if adjust else ""
         evidence = f"p = {best['p_adjusted']:.2g}, adjusted for {len(distances)} distances"
-        if best["p_adjusted"] > LEVEL:
+        if best["p_adjusted"] > ns.LEVEL:
             sentences = [f"Nothing shows that the networks go with {by}{allowing} ({evidence})."]
         else:
             sentences = [
                 f"The networks go with {by}{allowing}: it explains {best['r2']:.0%} of the "
                 f"variation under {best['distance']} ({evidence})."
             ]
-            if best["spread_p"] <= LEVEL:
+            if best["spread_p"] <= ns.LEVEL:
                 sentences.append("The groups also differ in how varied their networks are.")
             sentences += _given_density(graphs, distances, shared | {"adjust": adjust})
             used = [by, *adjust, shared.get("subject")]
@@ -220,7 +213,7 @@ def _given_density(graphs: ns.Dataset, distances: list[str], shared: dict[str, A
         p_value = ns.regress(graphs, distances=distances, **given)["p_adjusted"].iloc[0]
     except ns.InputError:  # density is constant, or is allowed for already
         return []
-    verdict = "holds" if p_value <= LEVEL else "is no longer clear"
+    verdict = "holds" if p_value <= ns.LEVEL else "is no longer clear"
     return [f"That {verdict} when density is allowed for (p = {p_value:.2g})."]
 
 
@@ -231,7 +224,8 @@ def _unbalanced(table: pd.DataFrame, by: str, others: set[str]) -> list[str]:
         pair = table[[by, name]].dropna()
         few = [pair[each].nunique() <= min(_MOST_CATEGORIES, len(pair) / 4) for each in pair]
         numeric = [pair[each].dtype.kind in "iuf" for each in pair]
-        if pair.nunique().min() < 2 or len(pair.drop_duplicates()) == pair[name].nunique():
+        decides_by = len(pair.drop_duplicates()) == pair[name].nunique()
+        if pair.nunique().min() < 2 or decides_by:
             continue
         p_value: Any
         if all(few):
@@ -244,7 +238,7 @@ def _unbalanced(table: pd.DataFrame, by: str, others: set[str]) -> list[str]:
             p_value = scipy.stats.kruskal(*(rows[by] for _, rows in pair.groupby(name))).pvalue
         else:
             continue
-        if p_value <= LEVEL:
+        if p_value <= ns.LEVEL:
             found.append(name)
     return found
 
@@ -252,9 +246,8 @@ def _unbalanced(table: pd.DataFrame, by: str, others: set[str]) -> list[str]:
 def _best_distance(
     contents: Contents, graphs: ns.Dataset, distances: list[str], shared: dict[str, Any]
 ) -> None:
-    with contents.section(
-        f"Which distance predicts {shared['by']} best?", optional=True
-    ) as section:
+    by = shared["by"]
+    with contents.section(f"Which distance predicts {by} best?", optional=True) as section:
         unadjusted = {key: value for key, value in shared.items() if key != "adjust"}
         table = ns.choose(graphs, distances=distances, **unadjusted)
         section.figure(ns.plot_choice(table), "Each distance's accuracy, with its interval.")
@@ -276,7 +269,7 @@ def _parts(contents: Contents, graphs: ns.Dataset, shared: dict[str, Any]) -> No
             if len(table):
                 section.figure(ns.plot_explanation(table), f"The {level} that go with {by}.")
                 section.table(table, f"The {level}, the strongest first.", most=rows)
-            sentences.append(_part_findings(table, level, by))
+            sentences.append(_part_findings(without_attrs(table), level, by))
         contents.findings.append(" ".join(sentences))
         contents.methods.append(
             "Each node was tested on its row of weights, and subnetworks as the components of the "
@@ -285,7 +278,7 @@ def _parts(contents: Contents, graphs: ns.Dataset, shared: dict[str, Any]) -> No
 
 
 def _part_findings(table: pd.DataFrame, level: str, by: str) -> str:
-    clear = table[table["p_adjusted"] <= LEVEL]
+    clear = table[table["p_adjusted"] <= ns.LEVEL]
     if clear.empty:
         return f"No single {level[:-1]} clearly goes with {by}."
     if level == "subnetworks":

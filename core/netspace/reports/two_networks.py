@@ -5,17 +5,10 @@ from __future__ import annotations
 import pandas as pd
 
 import netspace as ns
-from netspace.reports.contents import (
-    LEVEL,
-    Contents,
-    about_graphs,
-    built_in_distances,
-    counted,
-    in_words,
-    is_aligned,
-)
+from netspace.reports.contents import Contents, about_graphs, counted, in_words
 
 _NULL_SAMPLES = 99
+_NULL_COLUMNS = ["distance", "value", "null_mean", "null_sd", "z", "p_value", "p_adjusted", "note"]
 _MOST_NODES = {"cubic": 800, "quadratic": 10_000, "linear": float("inf")}
 """By a distance's cost: the size up to which a hundred evaluations take about a minute."""
 _MOST_NODES_FITTED = 5_000
@@ -39,7 +32,7 @@ def two_networks(graphs: ns.Dataset, nodes: ns.Nodes, seed: int) -> Contents:
     if g == h:
         contents.findings.append("They are the same network, edge for edge.")
     else:
-        _against_chance(contents, graphs, nodes, seed, aligned=is_aligned(default))
+        _against_chance(contents, graphs, nodes, seed)
         _differences(contents, graphs, default, nodes)
     for name, graph in graphs.items():
         _model(contents, name, graph, seed)
@@ -51,18 +44,16 @@ def two_networks(graphs: ns.Dataset, nodes: ns.Nodes, seed: int) -> Contents:
     return contents
 
 
-def _against_chance(
-    contents: Contents, graphs: ns.Dataset, nodes: ns.Nodes, seed: int, *, aligned: bool
-) -> None:
+def _against_chance(contents: Contents, graphs: ns.Dataset, nodes: ns.Nodes, seed: int) -> None:
     (a, g), (b, h) = graphs.items()
 
-    def suits(distance: ns.BoundDistance) -> bool:
+    def is_quick(distance: ns.BoundDistance) -> bool:
         traits = distance.definition
-        quick = traits.order * max(g.n, h.n) <= _MOST_NODES[traits.cost]
-        return quick and (aligned or not distance.aligned)
+        return traits.order * max(g.n, h.n) <= _MOST_NODES[traits.cost]
 
     with contents.section("How far apart they are", optional=True) as section:
-        values = ns.compare(g, h, built_in_distances(suits), nodes=nodes)
+        suitable = ns.resolve_distances(ns.suitable_distances(graphs, nodes=nodes))
+        values = ns.compare(g, h, [each for each in suitable if is_quick(each)], nodes=nodes)
         valued = values[values["status"] == "ok"]
         ns.require(len(valued), f"no distance has a value: {values['note'].iloc[0]}")
         contents.distances += list(valued["distance"])
@@ -77,18 +68,8 @@ def _against_chance(
             section.table(valued.drop(columns="status"), "The distances.")
             section.say(f"They were not set against chance, because {error}.")
             return
-        columns = [
-            "distance",
-            "value",
-            "null_mean",
-            "null_sd",
-            "z",
-            "p_value",
-            "p_adjusted",
-            "note",
-        ]
         section.table(
-            table.sort_values("z")[columns],
+            table.sort_values("z")[_NULL_COLUMNS],
             f"Each distance, beside those from {a} to {_NULL_SAMPLES} random networks with the "
             f"degrees of {b}. A negative z is closer than chance.",
         )
@@ -101,7 +82,7 @@ def _against_chance(
 
 
 def _closeness(table: pd.DataFrame, a: str, b: str) -> str:
-    closer = table[table["p_adjusted"] <= LEVEL].sort_values("z")
+    closer = table[table["p_adjusted"] <= ns.LEVEL].sort_values("z")
     chance = f"random networks with the degrees of {b}"
     if closer.empty:
         return f"None of {len(table)} distances finds {a} closer to {b} than to {chance}."

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import scipy
@@ -24,6 +24,7 @@ _COLLINEAR = 1e-7
 """A column of length 1 adds nothing to a model if less than this lies outside it, as in R."""
 _KNOTS = (0.05, 0.35, 0.65, 0.95)
 """As quantiles. These are Harrell's for a restricted cubic spline."""
+_KEPT_EFFECT = 0.95
 _SUBJECTS_TO_FLIP = 8
 """The signs of fewer subjects cannot give a p-value below 0.01."""
 
@@ -159,6 +160,7 @@ class Model:
 
     design: Design
     stratum: Stratum
+    _splits: dict[Term, tuple[Floats, Floats]] = field(default_factory=dict, init=False)
 
     @cached_property
     def _subjects(self) -> Ints:
@@ -177,8 +179,9 @@ class Model:
         """From a row for each graph to a centred row for each unit."""
         if self.stratum == "between subjects":
             values = group_means(values, self._subjects)
-        centred: Floats = values - group_means(values, self.blocks)[self.blocks]
-        return centred
+        if self.stratum == "within subjects":
+            return np.asarray(values - group_means(values, self.blocks)[self.blocks])
+        return np.asarray(values - values.mean(axis=0))
 
     def _basis_of(self, terms: Sequence[Term]) -> Floats:
         columns = [np.empty((len(self.design), 0)), *(term.columns for term in terms)]
@@ -191,9 +194,11 @@ class Model:
 
     def split(self, term: Term) -> tuple[Floats, Floats]:
         """Orthonormal columns for what a term adds to the others, and for the others."""
-        others = self._basis_of([other for other in self.design.terms if other is not term])
-        own = self.units(term.columns)
-        return _span(own - others @ (others.T @ own)), others
+        if term not in self._splits:
+            others = self._basis_of([other for other in self.design.terms if other is not term])
+            own = self.units(term.columns)
+            self._splits[term] = _span(own - others @ (others.T @ own)), others
+        return self._splits[term]
 
     def df(self, term: Term) -> int:
         return int(self.split(term)[0].shape[1])
@@ -264,6 +269,19 @@ def explained(term: Floats, residual: Floats, negligible: Floats | float) -> Flo
     """
     share: Floats = term / np.maximum(np.abs(term) + np.maximum(residual, 0), negligible)
     return share
+
+
+class Squares(NamedTuple):
+    """A term's sum of squares, and the residual mean square."""
+
+    term: Floats | float
+    noise: Floats | float
+
+
+def curves_matter(straight: Squares, curved: Squares) -> Array:
+    """Whether curves for the covariates fit better than chance and take some of the effect."""
+    fit_better = curved.noise < straight.noise
+    return np.asarray(fit_better & (curved.term < _KEPT_EFFECT * straight.term))
 
 
 def f_ratio(share: Floats, df: int, residual_df: int) -> Floats:

@@ -12,7 +12,7 @@ import numpy as np
 import scipy
 
 from netspace.common.arrays import Array, Floats, Ints
-from netspace.stats.design import Design, Scheme, explained, f_ratio
+from netspace.stats.design import Design, Scheme, Squares, curves_matter, explained, f_ratio
 from netspace.stats.significance import Advance, p_values, unwatched
 
 Sums = Iterator[tuple[Floats, Floats]]
@@ -34,10 +34,18 @@ class EdgeModel:
     """The first term of a design, fitted to each column of a graphs-by-edges array.
 
     Only the columns that are `tested` appear in any result. The others do not vary, or vary only
-    as the covariates do.
+    as the covariates do. A finding must also hold in the `curved` model, which has a spline for
+    each numeric covariate. That one is given the `straight` model, whose columns it tests.
     """
 
-    def __init__(self, values: Floats, design: Design, permutations: int, seed: int):
+    def __init__(
+        self,
+        values: Floats,
+        design: Design,
+        permutations: int,
+        seed: int,
+        straight: EdgeModel | None = None,
+    ):
         self.term, self.permutations, self.seed = design.terms[0], permutations, seed
         self.model = design.model(self.term)
         self.own, self.others = self.model.split(self.term)
@@ -45,14 +53,25 @@ class EdgeModel:
         reduced = self.model.units(values)
         reduced -= self.others @ (self.others.T @ reduced)
         totals = _squares(reduced)
-        self.tested = totals > _ROUNDING**2 * _squares(values)
+        varies = totals > _ROUNDING**2 * _squares(values)
+        self.tested: Array = straight.tested if straight else varies
         self.reduced, self.totals = reduced.compress(self.tested, axis=1), totals[self.tested]
+        del reduced  # to make room for the curved model's
+        self.negligible: Floats = straight.negligible if straight else _TIES * self.totals
         self.term_squares = _squares(self.own.T @ self.reduced)
         self.residual_squares = self.totals - self.term_squares
+        self.curved: EdgeModel | None = None
+        if design.curved and not straight:
+            self.curved = EdgeModel(values, design.curved, permutations, seed, self)
+
+    @property
+    def rounds(self) -> int:
+        """How many times a test advances by its permutations."""
+        return len(self.schemes) + (self.curved.rounds if self.curved else 0)
 
     @property
     def f(self) -> Floats:
-        return self._f(self.term_squares, self.residual_squares, self.totals)
+        return self._f(self.term_squares, self.residual_squares, self.negligible)
 
     @property
     def shares(self) -> Floats:
@@ -100,18 +119,18 @@ class EdgeModel:
 
     def edge_p_values(self, advance: Advance = unwatched) -> PValues:
         """Adjusted by the largest statistic over the edges."""
-        negligible = _TIES * self.totals
-        bars = explained(self.term_squares, self.residual_squares, negligible) - _TIES
+        bars = self._explained(self.term_squares, self.residual_squares) - _TIES
 
         def test(sums: Sums) -> PValues:
             reached, maxima = np.zeros(len(bars)), []
             for term, residual in sums:
-                shares = explained(term, residual, negligible)
+                shares = self._explained(term, residual)
                 reached += np.count_nonzero(shares >= bars, axis=0)
                 maxima.append(shares.max(axis=1))
             return reached / (self.permutations + 1), _share_reaching(np.concatenate(maxima), bars)
 
-        return self._cautious(test, advance)
+        found = self._cautious(test, advance)
+        return _larger(found, self.curved.edge_p_values(advance)) if self.curved else found
 
     def node_tests(
         self, ends: Ints, advance: Advance = unwatched
@@ -128,14 +147,17 @@ class EdgeModel:
         def by_node(squares: Iterable[Floats]) -> Floats:
             return np.array([incidence @ row for row in squares])
 
-        observed = self.term_squares, self.residual_squares, self.totals, self.shares / 2
-        term, residual, totals, node_shares = by_node(observed)
+        observed = self.term_squares, self.residual_squares, self.negligible, self.shares / 2
+        term, residual, negligible, node_shares = by_node(observed)
 
         def test(sums: Sums) -> PValues:
-            shares = [explained(by_node(a), by_node(b), _TIES * totals) for a, b in sums]
+            shares = [explained(by_node(a), by_node(b), negligible) for a, b in sums]
             return p_values(np.concatenate(shares), np.full(len(nodes), _TIES))
 
-        return nodes, node_shares, self._f(term, residual, totals), self._cautious(test, advance)
+        found = self._cautious(test, advance)
+        if self.curved:
+            found = _larger(found, self.curved._cautious(test, advance))
+        return nodes, node_shares, self._f(term, residual, negligible), found
 
     def subnetworks(
         self, ends: Ints, t_threshold: float, advance: Advance = unwatched
@@ -146,41 +168,59 @@ class EdgeModel:
         component's adjusted p-value (Zalesky et al. 2010). With several degrees of freedom, the
         threshold is the F that is as rare as that |t|.
         """
-        residual_df = self.model.residual_df
-        rarity = 2 * scipy.special.stdtr(residual_df, -t_threshold)
-        bar = scipy.special.betainccinv(self.df / 2, residual_df / 2, rarity) + _TIES
-        negligible = _TIES * self.totals
-
-        def components(term: Floats, residual: Floats) -> tuple[Ints, Ints, Ints]:
-            return _components(explained(term, residual, negligible) > bar, ends)
-
-        _, edges, found = components(self.term_squares[None], self.residual_squares[None])
+        chosen = self._past(t_threshold, self.term_squares, self.residual_squares)
+        if curved := self.curved:
+            doubted = curves_matter(self._edge_squares, curved._edge_squares)
+            chosen &= ~doubted | curved._past(
+                t_threshold, curved.term_squares, curved.residual_squares
+            )
+        _, edges, found = _components(chosen[None], ends)
         _, found, sizes = np.unique(found, return_inverse=True, return_counts=True)
         largest_first = np.argsort(-sizes, kind="stable")
         membership = np.full(len(ends), -1)
         membership[edges] = np.argsort(largest_first)[found]
         if not len(sizes):
             return membership, np.empty(0)
+        return membership, self._size_p_values(sizes[largest_first], ends, t_threshold, advance)
 
+    def _size_p_values(
+        self, sizes: Ints, ends: Ints, t_threshold: float, advance: Advance
+    ) -> Floats:
         def test(sums: Sums) -> PValues:
             maxima = []
             for term, residual in sums:
-                draws, _, labels = components(term, residual)
+                draws, _, labels = _components(self._past(t_threshold, term, residual), ends)
                 largest = np.zeros(len(term))
                 np.maximum.at(largest, draws, np.bincount(labels)[labels])
                 maxima.append(largest)
-            adjusted = _share_reaching(np.concatenate(maxima), sizes[largest_first])
+            maxima[0][0] = sizes.max()  # as observed: curves may have added or removed edges
+            adjusted = _share_reaching(np.concatenate(maxima), sizes)
             return adjusted, adjusted
 
-        return membership, self._cautious(test, advance)[1]
+        found = self._cautious(test, advance)[1]
+        if not self.curved:
+            return found
+        return np.maximum(found, self.curved._size_p_values(sizes, ends, t_threshold, advance))
 
-    def _f(self, term: Floats, residual: Floats, totals: Floats) -> Floats:
-        return f_ratio(explained(term, residual, _TIES * totals), self.df, self.model.residual_df)
+    def _past(self, t_threshold: float, term: Floats, residual: Floats) -> Array:
+        residual_df = self.model.residual_df
+        rarity = 2 * scipy.special.stdtr(residual_df, -t_threshold)
+        bar = scipy.special.betainccinv(self.df / 2, residual_df / 2, rarity) + _TIES
+        return np.asarray(self._explained(term, residual) > bar)
+
+    @property
+    def _edge_squares(self) -> Squares:
+        return Squares(self.term_squares, self.residual_squares / self.model.residual_df)
+
+    def _explained(self, term: Floats, residual: Floats) -> Floats:
+        return explained(term, residual, self.negligible)
+
+    def _f(self, term: Floats, residual: Floats, negligible: Floats) -> Floats:
+        return f_ratio(explained(term, residual, negligible), self.df, self.model.residual_df)
 
     def _cautious(self, test: Callable[[Sums], PValues], advance: Advance) -> PValues:
         """The largest p-values that any of the schemes gives."""
-        alone, adjusted = np.max([test(self._sums(each, advance)) for each in self.schemes], axis=0)
-        return alone, adjusted
+        return _larger(*(test(self._sums(scheme, advance)) for scheme in self.schemes))
 
     def _sums(self, scheme: Scheme, advance: Advance = unwatched) -> Sums:
         """Moving the model's rows is as good as moving the residuals, and they are far fewer."""
@@ -209,6 +249,11 @@ class EdgeModel:
 def _squares(values: Floats) -> Floats:
     """The sums of squares along the first axis."""
     return np.asarray(np.einsum("i...,i...->...", values, values))
+
+
+def _larger(*found: PValues) -> PValues:
+    alone, adjusted = np.max(found, axis=0)
+    return alone, adjusted
 
 
 def _share_reaching(maxima: Floats, bars: Array) -> Floats:

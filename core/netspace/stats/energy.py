@@ -1,5 +1,6 @@
 """The energy statistic of two groups, as they are and with their graphs permuted."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -181,6 +182,18 @@ class PermutationTest:
     @property
     def in_a(self) -> Array:
         return np.arange(self.size_a + self.size_b) < self.size_a
+
+    @property
+    def splits(self) -> int:
+        """The ways to divide the graphs. A division and its mirror image have one energy."""
+        if self.paired:
+            return 1 << (self.size_a - 1)
+        ways = math.comb(self.size_a + self.size_b, self.size_a)
+        return ways // 2 if self.size_a == self.size_b else ways
+
+    @property
+    def least_p_value(self) -> float:
+        return 1 / min(self.splits, self.permutations + 1)
 
     def can_run_on(self, kept: Array) -> bool:
         """Each side needs a graph, and one of them a pair."""

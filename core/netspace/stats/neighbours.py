@@ -16,7 +16,7 @@ _VOTERS = 5
 _KEPT = 60
 """Enough neighbours that the voters are still among them when a fold is taken away."""
 _FOLDS, _SPLITS = 10, 5
-_Z = float(scipy.stats.norm.isf(0.025))
+_Z = float(scipy.special.ndtri(0.975))
 
 
 @dataclass(frozen=True, eq=False)

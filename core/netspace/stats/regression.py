@@ -9,10 +9,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import scipy
 
 from netspace.common.arrays import Array, Floats
-from netspace.stats.design import Design, Model, Scheme, Term, explained, f_ratio, group_means
+from netspace.stats.design import (
+    Design,
+    Model,
+    Scheme,
+    Squares,
+    Term,
+    curves_matter,
+    explained,
+    f_ratio,
+    group_means,
+)
 from netspace.stats.edges import EdgeModel
 from netspace.stats.geometry import centred, classical_scaling
 from netspace.stats.significance import Advance, p_values, unwatched
@@ -24,8 +33,9 @@ _PLAIN, _WEIGHTED, _CURVED = 0, 1, 3
 
 _TIES = 1e-9
 _TOLERATED_INFLATION = 1.1
-_KEPT_EFFECT = 0.95
 _OUTLYING_Z, _OUTLYING_RATIO = 4, 1.5
+_DEVIATIONS_A_MAD = 1.4826
+"""A normal law's standard deviation over its median absolute deviation."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +86,7 @@ def fit_terms(
             r2 = float(np.vdot(own, products @ own) / total)
             if term is design.terms[0] and design.curved:
                 curved = _Fit(products, design.curved.model(term), fit.negligible)
-                if curved.is_needed_beside(fit, term):
+                if curves_matter(fit.squares(term), curved.squares(term)):
                     (redrawn,) = curved.draw([term], permutations, seed, advance)
                     statistics[_CURVED] = redrawn[_WEIGHTED]
                 else:
@@ -113,25 +123,18 @@ class _Fit:
         self.residual = _without(self.products, model.basis)
         self.residual_squares = np.trace(self.residual)
 
-    def squares(self, term: Term) -> float:
+    def squares(self, term: Term) -> Squares:
         own = self.model.split(term)[0]
-        return float(np.vdot(own, self.products @ own))
+        noise = self.residual_squares / self.model.residual_df
+        return Squares(float(np.vdot(own, self.products @ own)), noise)
 
     def f(self, term: Term) -> float:
         """NaN if the other terms leave nothing to explain."""
-        squares = self.squares(term)
+        squares = self.squares(term).term
         if abs(squares) + abs(self.residual_squares) <= self.negligible:
             return np.nan
         share = explained(np.array(squares), self.residual_squares, self.negligible)
         return float(f_ratio(share, self.model.df(term), self.model.residual_df))
-
-    def is_needed_beside(self, straight: _Fit, term: Term) -> bool:
-        """Whether these curves fit better than chance, and account for some of a term's effect."""
-        fits_better = (
-            self.residual_squares / self.model.residual_df
-            < straight.residual_squares / straight.model.residual_df
-        )
-        return bool(fits_better and self.squares(term) < _KEPT_EFFECT * straight.squares(term))
 
     def needs_flips(self, term: Term) -> bool:
         """Whether the units are too unlike to be exchanged, even under the weighted statistic."""
@@ -252,7 +255,7 @@ def outliers(products: Floats, design: Design) -> Array:
     lengths = _residual_lengths(products, model)[free] / np.sqrt(model.freedom[free])
     far = np.zeros(len(design), dtype=bool)
     if free.any() and (typical := np.median(lengths)) > np.sqrt(_TIES):
-        scale = scipy.stats.median_abs_deviation(lengths, scale="normal")
+        scale = _DEVIATIONS_A_MAD * np.median(np.abs(lengths - typical))
         far[free] = lengths > max(typical + _OUTLYING_Z * scale, _OUTLYING_RATIO * typical)
     return far
 

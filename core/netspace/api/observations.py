@@ -1,0 +1,104 @@
+"""What a test needs of its graphs: one kind, each a separate observation, and not too many."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netspace.common.errors import require
+from netspace.common.notation import some_of
+from netspace.graph.graph import Graph
+from netspace.stats.matrices import MAX_PAIRS
+
+SUBJECT_HEADING = re.compile(
+    r"(?i)(participant|subj(ect)?|sub|animal|mouse|rat|patient|person|individual|donor)[\W_]*(id)?"
+    r"|id"
+)
+_UP_TO_SUBJECT = re.compile(r"(?i)(.*[\W_])?(sub-[a-z0-9]+|sub(j|ject)?[-_]?\d+)")
+"""A name as far as its subject, as in `site1/sub-01` of `site1/sub-01_ses-2`."""
+_LEAST_CHANCE = 1e-6
+_TELLING_WEIGHTS = 10
+"""Two graphs that agree in this many different weights do not do so by chance."""
+
+log = logging.getLogger("netspace")
+
+
+def require_within_limit(graphs: int, distances: int) -> None:
+    """A test holds every distance's value on every pair of graphs."""
+    results = graphs * (graphs - 1) // 2 * distances
+    require(
+        results <= MAX_PAIRS,
+        f"that is {results:,} results, and the limit is {MAX_PAIRS:,}: choose fewer distances",
+    )
+
+
+def require_one_kind(graphs: Mapping[Any, Graph]) -> None:
+    """Refuse a set of which only some have weights or direction: a test would find just that.
+
+    A small graph may lack either by chance, as when all of its counts happen to be 1.
+    """
+    for trait, plain_share, remedy in (
+        ("weighted", _share_of_ones, "`unweighted=True`"),
+        ("directed", _share_both_ways, "`directed=False`"),
+    ):
+        having = [graph for graph in graphs.values() if getattr(graph, trait)]
+        if 0 < len(having) < len(graphs):
+            chance_an_edge = max(map(plain_share, having))
+            lacking = [
+                name
+                for name, graph in graphs.items()
+                if not getattr(graph, trait) and chance_an_edge**graph.m < _LEAST_CHANCE
+            ]
+            require(
+                not lacking,
+                f"only {len(having):,} of {len(graphs):,} graphs are {trait}, which alone sets "
+                f"them apart from {some_of(lacking)}: mend the files, or give {remedy}",
+            )
+
+
+def _share_of_ones(graph: Graph) -> float:
+    return float(np.mean(graph.edge_weights == 1)) if graph.m else 0.0
+
+
+def _share_both_ways(graph: Graph) -> float:
+    """The share of the joined pairs of nodes that have the same weight in both directions."""
+    arcs = graph.sparse
+    return 1 - (arcs != arcs.T).nnz / (abs(arcs) + abs(arcs.T)).nnz if graph.m else 0.0
+
+
+def refuse_copies(graphs: Mapping[Any, Graph], remedy: str) -> None:
+    """One measurement that is counted twice makes a difference look surer than it is."""
+    first_names: dict[Graph, Any] = {}
+    copies = []
+    for name, graph in graphs.items():
+        if graph in first_names and len(np.unique(graph.edge_weights)) >= _TELLING_WEIGHTS:
+            copies.append(f"{name} of {first_names[graph]}")
+        first_names.setdefault(graph, name)
+    require(
+        not copies or len(first_names) <= 2,  # one or two, over and over, are a made-up example
+        f"some graphs are copies, weight for weight ({some_of(copies)}): {remedy}",
+    )
+
+
+def note_repeats(graphs: Collection[Graph]) -> None:
+    """Small or regular graphs can be equal by chance, so only the user can tell a copy."""
+    if repeats := len(graphs) - len(set(graphs)):
+        log.warning(
+            f"{repeats:,} of the {len(graphs):,} graphs repeat another exactly: "
+            "the test takes each as a separate observation"
+        )
+
+
+def repeated_subjects(facts: pd.DataFrame) -> tuple[str | None, int] | None:
+    """If graphs share subjects: the column that shows it, or None for the names, and how many."""
+    for name in filter(SUBJECT_HEADING.fullmatch, map(str, facts.columns)):
+        ids = facts[name].dropna()
+        if 2 < ids.nunique() < len(ids):
+            return name, ids.nunique()
+    in_names = [found[0] for name in facts.index if (found := _UP_TO_SUBJECT.match(str(name)))]
+    return (None, len(set(in_names))) if 2 < len(set(in_names)) < len(in_names) else None
