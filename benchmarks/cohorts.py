@@ -65,6 +65,21 @@ def _many_graphs(count: int = 2_000) -> Row:
     return Row(what, f"{count:,} graphs", "Python", seconds, note="with the matrix")
 
 
+def _correlation_matrices(count: int) -> Row:
+    rng = np.random.default_rng(3)
+    mixing = rng.normal(size=(30, 4))
+    signals = mixing @ rng.normal(size=(count, 4, 120)) + rng.normal(size=(count, 30, 120))
+    columns = {
+        "group": np.arange(count) % 2,
+        "age": rng.integers(20, 70, count),
+        "site": rng.integers(101, 106, count),
+    }
+    data = ns.Dataset(list(map(np.corrcoef, signals))).with_columns(columns)
+    seconds = _seconds(lambda: ns.regress(data, by="group", adjust="age,site", jobs=0))
+    what = "regress, default distances, two groups with age and site"
+    return Row(what, f"{count} correlation matrices", "Python", seconds)
+
+
 def rows() -> Iterator[Row]:
     if (DATA / "cohorts").exists():
         cohorts = {name: _cohort(name) for name in _STUDIES}
@@ -75,6 +90,7 @@ def rows() -> Iterator[Row]:
             seconds = _seconds(partial(test, level=level, permutations=_PERMUTATIONS))
             what = f"explain's {level}, four genotypes and sex, {_PERMUTATIONS:,} permutations"
             yield Row(what, "mice, 32 graphs", "Python", seconds)
+    yield from map(_correlation_matrices, (50, 500))
     yield _many_graphs()
 
 

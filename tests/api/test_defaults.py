@@ -96,12 +96,19 @@ def test_correlation_matrices_get_cor_in_every_default_set(cli):
     tables = [
         cli("compare 0.npy 1.npy -j 0 --format csv").table,
         ns.against_null(*SIGNED[:2], samples=2, jobs=0),
-        ns.between(SIGNED[:3], SIGNED[3:6], permutations=9, jobs=0),
     ]
     for table in tables:
         assert len(table) == 21
         assert table.set_index("distance")["status"]["COR"] == "ok"
     assert len(ns.compare(*RINGS[:2], jobs=0)) == 20
+
+
+@pytest.mark.parametrize("graphs", [SIGNED, ABSOLUTE])
+def test_a_test_leaves_out_just_the_distances_that_these_weights_leave_undefined(graphs):
+    sides, options = (graphs[:3], graphs[3:6]), {"permutations": 9, "jobs": 0}
+    named = ns.between(*sides, "paper,COR", **options).query("status == 'ok'")
+    pd.testing.assert_frame_equal(ns.between(*sides, **options), named)
+    assert "COR" in set(named["distance"]) <= set(ns.suitable_distances(graphs))
 
 
 @pytest.mark.parametrize("others", [None, SIGNED[:2]])

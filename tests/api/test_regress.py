@@ -85,6 +85,8 @@ def test_a_curved_effect_of_a_covariate_is_not_put_down_to_the_groups():
     found = regress(data, by="x", adjust="age").iloc[0]
     assert found["p_value"] > 0.05
     assert "a curved effect" in found["note"]
+    as_covariate = rows(regress(data, by="age", adjust="x")).loc["x"]
+    assert as_covariate["p_value"] == found["p_value"]
 
 
 def test_density_can_be_adjusted_for():

@@ -112,20 +112,43 @@ def meaningful(
     others: Collection[Graph] = (),
     nodes: Nodes = "same",
 ) -> list[BoundDistance]:
-    """Leave out the aligned ones unless the nodes correspond: they would compare only labels."""
+    """Those of some distances that can say something about these graphs.
+
+    Where the nodes do not correspond, an aligned one would compare only their labels.
+    """
     found = correspondence(graphs, others, nodes)
     if found.holds:
         log.info(f"aligned distances are included, since {found}")
+    else:
+        log.info(f'aligned distances are left out, since {found}. `distances="all"` includes them')
+        distances = [distance for distance in distances if not distance.aligned]
+    return _taking_these_weights(distances, [*graphs, *others])
+
+
+def _taking_these_weights(
+    distances: list[BoundDistance], graphs: Collection[Graph]
+) -> list[BoundDistance]:
+    """Most distances are undefined on correlation matrices, which is slow to find pair by pair."""
+    signed = all(_signed([graph]) for graph in graphs)
+    dense = all(_nearly_complete([graph]) for graph in graphs)
+
+    def is_undefined(traits: Distance) -> bool:
+        return (signed and not traits.signed) if traits.weights else dense
+
+    undefined = [distance for distance in distances if is_undefined(distance.definition)]
+    if len(undefined) in (0, len(distances)):  # if none is left, their rows should say why
         return distances
-    log.info(f'aligned distances are left out, since {found}. `distances="all"` includes them')
-    return [distance for distance in distances if not distance.aligned]
+    labels = ", ".join(distance.label for distance in undefined)
+    log.info(f"{labels} are undefined on these weights: name one to see why")
+    return [distance for distance in distances if distance not in undefined]
 
 
 @shared_parameters
 def suitable_distances(graphs: Graphs, *, nodes: Nodes = "same") -> list[str]:
     """Name the built-in distances that mean something on these graphs.
 
-    Those are all of them if the nodes correspond, and otherwise the ones that ignore labels.
+    Aligned ones are left out unless the nodes correspond. So are any that are undefined because
+    every graph is signed, or is weighted and nearly complete.
 
     Parameters
     ----------

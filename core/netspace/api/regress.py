@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import combinations
 from typing import Any
 
@@ -193,11 +194,12 @@ class _Fit:
         fit.products = regression.inner_products(matrix)
         return fit
 
-    @property
+    @cached_property
     def pairs(self) -> dict[str, Array]:
+        """The pairs of groups that both still have graphs."""
         by = self.design.terms[0]
-        both_there = _level_pairs(by).items()
-        return {name: kept for name, kept in both_there if len(set(by.values[kept])) == 2}
+        pairs = _level_pairs(by).items()
+        return {name: kept for name, kept in pairs if len(set(by.values[kept])) == 2}
 
     @property
     def rounds(self) -> int:

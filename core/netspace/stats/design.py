@@ -64,14 +64,15 @@ class Design:
         terms = tuple(replace(term, values=term.values[kept]) for term in self.terms)
         return Design(terms, None if self.subjects is None else self.subjects[kept])
 
-    @cached_property
-    def curved(self) -> Design | None:
-        """With a smooth curve for each numeric covariate, if there is one and there is room."""
-        bends = [bend for term in self.terms[1:] if not term.levels for bend in _bends(term)]
-        design, by = replace(self, terms=(*self.terms, *bends)), self.terms[0]
-        model, straight = design.model(by), self.model(by)
+    def curved(self, tested: Term) -> Design | None:
+        """With a smooth curve for each other numeric term, if there is one and there is room."""
+        numeric = [term for term in self.terms if term is not tested and not term.levels]
+        if not (bends := [bend for term in numeric for bend in _bends(term)]):
+            return None
+        design = replace(self, terms=(*self.terms, *bends))
+        model, straight = design.model(tested), self.model(tested)
         is_richer = model.residual_df < straight.residual_df <= 2 * model.residual_df
-        return design if is_richer and model.df(by) else None
+        return design if is_richer and model.df(tested) else None
 
     def varying_subjects(self, term: Term) -> int:
         """The number of subjects whose graphs differ in a term."""

@@ -61,8 +61,8 @@ class EdgeModel:
         self.term_squares = _squares(self.own.T @ self.reduced)
         self.residual_squares = self.totals - self.term_squares
         self.curved: EdgeModel | None = None
-        if design.curved and not straight:
-            self.curved = EdgeModel(values, design.curved, permutations, seed, self)
+        if not straight and (with_curves := design.curved(self.term)):
+            self.curved = EdgeModel(values, with_curves, permutations, seed, self)
 
     @property
     def rounds(self) -> int:

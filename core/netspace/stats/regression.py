@@ -84,8 +84,8 @@ def fit_terms(
         for term, statistics in zip(own_terms, drawn, strict=True):
             own = plain.split(term)[0]
             r2 = float(np.vdot(own, products @ own) / total)
-            if term is design.terms[0] and design.curved:
-                curved = _Fit(products, design.curved.model(term), fit.negligible)
+            if with_curves := design.curved(term):
+                curved = _Fit(products, with_curves.model(term), fit.negligible)
                 if curves_matter(fit.squares(term), curved.squares(term)):
                     (redrawn,) = curved.draw([term], permutations, seed, advance)
                     statistics[_CURVED] = redrawn[_WEIGHTED]
@@ -100,7 +100,7 @@ def fit_terms(
 def rounds(design: Design, terms: Sequence[Term]) -> int:
     """How many times `fit_terms` advances by its permutations."""
     models = _models(design, terms)
-    return len(models) + any(design.terms[0] in own and bool(design.curved) for _, own in models)
+    return len(models) + sum(bool(design.curved(term)) for _, own in models for term in own)
 
 
 def _models(design: Design, terms: Sequence[Term]) -> list[tuple[Model, list[Term]]]:
