@@ -81,6 +81,16 @@ def test_dates_give_the_same_contacts(text):
     assert rows_of(read(text)) == [(START.timestamp() + t, i, j) for t, i, j in ROWS]
 
 
+def test_a_spreadsheet_s_numbers_for_dates():
+    times = [(START.timestamp() + t, i, j) for t, i, j in ROWS]
+    rows = "".join(f"{45_303.375 + t / 86_400:.5f},{i},{j}\n" for t, i, j in ROWS)
+    assert rows_of(read("Date,i,j\n" + rows)) == times
+    assert rows_of(read(rows, date_format="excel")) == times
+    assert rows_of(read("date,time,i,j\n45303,09:00,1,2\n45303,09:20,2,3\n")) == times[:2]
+    assert not read("date,i,j\n" + rows, time_unit="d").dated
+    assert not read("date,i,j\n2019,a,b\n2020,a,c\n").dated
+
+
 def test_zones_are_respected():
     contacts = read("2024-03-31T01:30+01:00,a,b\n2024-03-31T03:30+02:00,a,c\n")
     assert np.diff(contacts.times) == [3600]
@@ -172,6 +182,7 @@ def test_dates_of_digits_alone_are_read_on_request():
         ("1 2 3\n2 3 1\n3 1 2\n", {}, "column 1 or 3: give `time=`"),
         ("a b 1 5\nb c 2 6\n", {}, "column 3 or 4: give `time=`"),
         ("t,i,j\n1,a,b\nsoon,a,c\n3,a,d\n", {}, "line 3, column 1: 'soon' is not a number"),
+        ("t,i,j\n1,a,b\n#REF!,a,c\n3,a,d\n", {}, "line 3, column 1: '#REF!' is not a number"),
         ("t,i,j\n1,a,b\n2,a,\n", {}, "line 3, column 3: the empty cell names no node"),
         ("2024-01-01,a,b\n2024-02-30,a,c\n", {}, "line 2, column 1: '2024-02-30' is not a valid"),
         ("2024-01-01,a,b\n2024-13-01,a,c\n", {}, "line 2, column 1: '2024-13-01' is not a valid"),
