@@ -132,7 +132,9 @@ def _refuse_repeats(facts: pd.DataFrame, tested: list[str]) -> None:
 
 def _subjects(ids: pd.DataFrame) -> Ints | None:
     """A number for each graph's subject, or None if no subject has two graphs."""
-    subjects = ids.map(spell).groupby(list(ids.columns), sort=False).ngroup().to_numpy(np.int64)
+    subjects = (
+        ids.map(spell).groupby(list(ids.columns), sort=False).ngroup().to_numpy().astype(np.int64)
+    )
     return subjects if len(set(subjects)) < len(subjects) else None
 
 

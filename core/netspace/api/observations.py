@@ -68,7 +68,8 @@ def _share_of_ones(graph: Graph) -> float:
 def _share_both_ways(graph: Graph) -> float:
     """The share of the joined pairs of nodes that have the same weight in both directions."""
     arcs = graph.sparse
-    return 1 - (arcs != arcs.T).nnz / (abs(arcs) + abs(arcs.T)).nnz if graph.m else 0.0
+    unequal, joined = arcs - arcs.T, abs(arcs) + abs(arcs.T)
+    return 1 - unequal.count_nonzero() / joined.count_nonzero() if graph.m else 0.0
 
 
 def refuse_copies(graphs: Mapping[Any, Graph], remedy: str) -> None:
