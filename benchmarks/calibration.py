@@ -119,11 +119,22 @@ def between(trials: int, db: str | None) -> Lines:
         a, b = ([scan(graph=it, index=2 * i + visit) for i, it in subjects] for visit in (0, 1))
         return test(a, b, few, paired=True, seed=seed)
 
+    def along_range(seed: int) -> pd.DataFrame:
+        alike = "gnk", {"n": 30, "k": [4 + step * 1e-6 for step in range(1, 9)]}
+        return test(sparse, alike, ["JAC", "DJS"], permutations=999, seed=seed)
+
+    def one_weighted(seed: int) -> pd.DataFrame:
+        rng = np.random.default_rng(seed)
+        weighted = [_weighted(graph, rng) for graph in _graphs(sparse, seed, 7)]
+        return test(sparse, weighted, few, seed=seed)
+
     cases = {model[0]: partial(with_itself, model, None) for model in models(30, 4)}
     extras: dict[str, Callable[[int], pd.DataFrame]] = {
         "often disconnected": partial(with_itself, sparse, few),
         "a model against data, with ties": against_data,
         "paired": paired,
+        "a range of 8 points": along_range,
+        "only one side weighted": one_weighted,
     }
     for title, trial in (cases | extras).items():
         yield _false_alarms(title, trial, trials)

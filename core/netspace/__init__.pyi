@@ -4,6 +4,7 @@ from .api.cohort import TableLike as TableLike
 from .api.compare import compare as compare
 from .api.compare import distance as distance
 from .api.dataset_files import save_dataset as save_dataset
+from .api.defaults import suitable_distances as suitable_distances
 from .api.describe import describe as describe
 from .api.describe import describe_many as describe_many
 from .api.explain import explain as explain
@@ -100,6 +101,7 @@ from .plugins.selection import resolve_descriptor as resolve_descriptor
 from .plugins.selection import resolve_distances as resolve_distances
 from .reports.report import report as report
 from .stats.periods import Periodicity as Periodicity
+from .stats.significance import LEVEL as LEVEL
 from .store.store import Store as Store
 from .studies.scorecard import Scorecard as Scorecard
 from .studies.scorecard import scorecard as scorecard
