@@ -21,6 +21,7 @@ import netspace as ns
 
 Course = Callable[[ns.Floats, ns.Floats, ns.Floats, np.random.Generator], ns.Floats]
 """From time (a column, 0 to 1) and two laws to each window's probability for each node pair."""
+Intervals = Callable[[int, np.random.Generator], ns.Floats]
 Method = Callable[[pd.DataFrame], list[int]]
 
 TOLERANCE = 2
@@ -56,6 +57,8 @@ class Series:
     law: tuple[float, float] = 0.4, 3
     """The pairs' probabilities follow this beta distribution."""
     metric: str = "jaccard"
+    intervals: Intervals | None = None
+    """The times between uneven snapshots. `persistence` is then that over a time of 1."""
 
     @property
     def time(self) -> ns.Floats:
@@ -65,17 +68,32 @@ class Series:
         old, new = rng.beta(*self.law, size=(2, self.nodes * (self.nodes - 1) // 2))
         chances = self.course(self.time, old, new, rng)
         edges = rng.random(chances.shape) < chances
+        intervals = self.intervals(self.windows, rng) if self.intervals else np.ones(self.windows)
         for window in range(1, self.windows):
-            kept = rng.random(len(old)) < self.persistence
+            kept = rng.random(len(old)) < self.persistence ** intervals[window]
             edges[window, kept] = edges[window - 1, kept]
         present = np.flatnonzero(rng.random(self.windows) >= self.empty)
-        return pd.DataFrame(_distances(edges[present], self.metric), present, present)
+        times = intervals.cumsum()[present] if self.intervals else present
+        return pd.DataFrame(_distances(edges[present], self.metric), times, times)
+
+
+def at_random(count: int, rng: np.random.Generator) -> ns.Floats:
+    return rng.exponential(size=count)
+
+
+def one_long(count: int, _: np.random.Generator) -> ns.Floats:
+    return np.where(np.arange(count) == count // 2, 5.5, 1)
+
+
+def closer_later(count: int, _: np.random.Generator) -> ns.Floats:
+    return np.where(np.arange(count) < count // 2, 3, 0.25)
 
 
 def _distances(edges: ns.Array, metric: str) -> ns.Floats:
-    """JAC, HAM or the difference in size, without building graphs."""
-    if metric == "size":
-        return np.asarray(squareform(pdist(edges.sum(axis=1, keepdims=True))))
+    """JAC, HAM, or the difference in size or its square, without building graphs."""
+    if metric in ("size", "squared size"):
+        differences = np.asarray(squareform(pdist(edges.sum(axis=1, keepdims=True))))
+        return differences if metric == "size" else differences**2
     rows = edges.astype(np.float32)
     shared = (rows @ rows.T).astype(float)
     differing = shared.diagonal() + shared.diagonal()[:, None] - 2 * shared
@@ -104,6 +122,10 @@ WITHOUT_CHANGE = {
     "12 nodes": Series(nodes=12),
     "drift, by HAM": Series(LINEAR, metric="hamming"),
     "steady, by size alone": Series(metric="size"),
+    "steady, by the square of that": Series(metric="squared size"),
+    "intervals at random": Series(intervals=at_random),
+    "one long interval": Series(intervals=one_long),
+    "intervals shrink twelvefold": Series(intervals=closer_later),
 }
 WITH_CHANGE = {
     "80 windows, 50 nodes": Series(switch),
@@ -113,6 +135,7 @@ WITH_CHANGE = {
     "100 nodes, 40 windows": Series(switch, nodes=100, windows=40),
     "more even probabilities": Series(switch, law=(1, 7)),
     "30% of windows empty": Series(switch, empty=0.3),
+    "intervals at random": Series(switch, intervals=at_random),
 }
 
 
@@ -131,7 +154,7 @@ def by_ruptures(penalty: float) -> Method:
         points = np.ascontiguousarray(vectors * np.sqrt(values.clip(0)))
         search = ruptures.KernelCPD("linear", min_size=3).fit(points)
         ends = search.predict(pen=penalty * np.median(cells.diagonal(1)) / 2)
-        return list(matrix.index[ends[:-1]])
+        return list(matrix.index[ends[:-1]] if matrix.index.dtype.kind == "i" else ends[:-1])
 
     return method
 
@@ -167,7 +190,7 @@ def lines(cases: dict[str, Series], heading: str, trials: int, seed: int) -> Ite
     methods: dict[str, Method] = {"netspace": by_netspace}
     if find_spec("ruptures"):
         methods["ruptures"] = by_ruptures(_fair_penalty())
-    shares = 0, 0.5, 0.8
+    shares = (0, 0.5, 0.8) if cases is WITH_CHANGE else (0, 0.5, 0.8, 0.98)
     yield [heading, *(f"{' / '.join(methods)}, {share:.0%} persist" for share in shares)]
     yield ["---"] * (1 + len(shares))
     for title, series in cases.items():

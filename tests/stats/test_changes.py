@@ -47,6 +47,49 @@ def test_few_series_without_a_change_get_one(shares, persistence):
     assert sum(bool(findings(distances(shares, persistence, seed))) for seed in range(30)) <= 4
 
 
+def walk(rng):
+    return squareform(pdist(rng.normal(size=(40, 1)).cumsum(axis=0)))
+
+
+def squares(rng):
+    return squareform(pdist(rng.normal(size=(60, 1)), "sqeuclidean"))
+
+
+def growth(rng):
+    edges = 50 + rng.poisson(5, 60).cumsum()
+    return 1 - np.minimum.outer(edges, edges) / np.maximum.outer(edges, edges)
+
+
+def rare_flips(rng):
+    return squareform(pdist((rng.random((60, 200)) < 0.001).cumsum(axis=0) % 2, "hamming"))
+
+
+@pytest.mark.parametrize("series", [walk, squares, growth, rare_flips])
+def test_few_series_that_vary_in_one_way_or_very_slowly_get_a_change(series):
+    rng = np.random.default_rng(0)
+    assert sum(bool(findings(series(rng))) for _ in range(20)) <= 2
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "sqeuclidean"])
+def test_a_change_in_one_number_is_found(metric):
+    values = np.random.default_rng(0).normal(size=60) + 5 * (np.arange(60) >= 25)
+    assert findings(squareform(pdist(values[:, None], metric))) == [(25, "change")]
+
+
+def test_uneven_times_may_be_numbers_dates_or_an_index():
+    times = np.sort(np.random.default_rng(0).choice(300, 40, replace=False))
+    matrix = distances(np.arange(300) >= times[25], 0.6)[np.ix_(times, times)]
+    dates = pd.Timestamp("2024-01-01", tz="UTC") + pd.to_timedelta(times, "D")
+    ((place, _),) = expected = findings(matrix, times=times / 7)
+    assert place in (25, 26)  # edges that persist delay it
+    assert findings(matrix, times=times) == [(times[place], "change")]
+    assert findings(matrix, times=dates) == findings(matrix, times=list(dates)) == expected
+    for index in (times / 7, 86_400 * times, dates):
+        assert findings(pd.DataFrame(matrix, index, index)) == expected
+    with pytest.raises(ns.InputError, match="40 different numbers or dates"):
+        findings(matrix, times=times * np.nan)
+
+
 def test_a_change_in_a_third_of_the_pairs_is_placed_though_half_the_edges_persist():
     runs = (findings(distances(np.arange(80) >= 40, 0.5, seed, 1 / 3)) for seed in range(20))
     assert sum(any(abs(window - 40) <= 2 for window, _ in found) for found in runs) >= 16

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -175,3 +176,9 @@ def test_the_seed_alone_decides_ties_whatever_the_scale():
 def test_bad_options_are_refused(options, cause):
     with pytest.raises(ns.InputError, match=cause):
         ns.find_period(distances([1, 2, 4]), **options)
+
+
+def test_an_index_with_gaps_gives_the_steps():
+    steps = np.flatnonzero(np.arange(70) % 7 < 5)  # weekdays
+    matrix = pd.DataFrame(abs(steps % 7 - steps[:, None] % 7), steps, steps)
+    assert ns.find_period(matrix, permutations=99).period == 7

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from netspace.common.arrays import Floats, Ints
+from netspace.common.arrays import Array
 from netspace.common.docstrings import shared_parameters
 from netspace.common.errors import require
 from netspace.engine.progress import progress_bar
@@ -37,7 +37,8 @@ def find_period(
     matrix : DataFrame or array of shape (n, n)
         The distances between successive steps. A row of NaN is a gap.
     times : array of n integers, optional
-        Each row's step, if the rows are not successive.
+        Each row's step, if the rows are not successive. The default is the matrix's index if that
+        counts steps, as that of `temporal` does.
     neighbours : int, default 5
         The nearest other steps to take for each.
     permutations : int, default 999
@@ -55,9 +56,13 @@ def find_period(
     6
     """
     check_test(neighbours, permutations, seed)
-    distances, steps, _ = _series(matrix, times)
+    table, kept = distance_matrix(matrix, empty_rows=True)
+    given = _steps(matrix) if times is None else _checked(times, matrix, "iu", "integers")
+    steps = given[kept].astype(np.int64)
+    span = int(np.ptp(steps)) + 1 if len(steps) else 0
+    require(span <= MAX_STEPS, f"the series has {span:,} steps, and the limit is {MAX_STEPS:,}")
     with progress_bar("testing for a period", 2 * (permutations + 1), progress) as advance:
-        return search_period(distances, steps, neighbours, permutations, seed, advance)
+        return search_period(table.to_numpy(), steps, neighbours, permutations, seed, advance)
 
 
 @shared_parameters
@@ -73,16 +78,17 @@ def find_changes(
     ----------
     matrix : DataFrame or array of shape (n, n)
         The distances between successive steps. A row of NaN is a gap.
-    times : array of n integers, optional
-        Each row's step, if the rows are not successive. The default is the matrix's index if that
-        holds ascending integers, as that of `temporal` does.
+    times : array of n numbers or dates, optional
+        Each row's time, if the rows are not evenly spaced. The default is the matrix's index if
+        that holds ascending numbers or dates, as that of `temporal` does.
     $progress
 
     Returns
     -------
     DataFrame
-        A row for each finding, in order of time. `window` is its step, which for a change is the
-        first of the new state, and `time` is its row's name. `kind` is "change" or "outlier", and
+        A row for each finding, in order of time. A change is placed at the first row of the new
+        state. `window` is that row's step, which is its position unless `times` are integers or
+        the index counts steps, and `time` is its name. `kind` is "change" or "outlier", and
         `p_value` is adjusted for the whole search. ``attrs["note"]`` says why no test was possible,
         if none was.
 
@@ -95,39 +101,50 @@ def find_changes(
        window    kind
     0      25  change
     """
-    if times is None and isinstance(matrix, pd.DataFrame) and _counts_steps(matrix.index):
-        times = matrix.index
-    distances, steps, names = _series(matrix, times)
-    if (np.diff(steps) < 0).any():
-        order = np.argsort(steps)
-        distances, steps, names = distances[np.ix_(order, order)], steps[order], names[order]
-    with progress_bar("looking for changes", len(steps), progress) as advance:
-        table = search_changes(distances, steps, advance)
-    positions = table.pop("position").to_numpy()
-    table.insert(0, "window", steps[positions])
-    table.insert(1, "time", names[positions])
-    shortage = f"the test needs {FEWEST_SNAPSHOTS} snapshots, and has {len(steps)}"
-    table.attrs["note"] = shortage if len(steps) < FEWEST_SNAPSHOTS else ""
-    return table
-
-
-def _counts_steps(index: pd.Index[Any]) -> bool:
-    """Numbers that never follow each other, such as Unix times or census years, are only names."""
-    if index.dtype.kind not in "iu" or len(index) < 2:
-        return False
-    return bool(np.diff(index).min() == 1 and index[-1] - index[0] < MAX_STEPS)
-
-
-def _series(matrix: Any, times: ArrayLike | None) -> tuple[Floats, Ints, pd.Index[Any]]:
-    """The distances, steps and names of the rows that are no gaps."""
     table, kept = distance_matrix(matrix, empty_rows=True)
-    rows = np.shape(matrix)[0]
-    given = np.arange(rows) if times is None else np.asarray(times)
+    given = _times(matrix) if times is None else _checked(times, matrix, "iufM", "numbers or dates")
+    steps = given if times is not None and given.dtype.kind in "iu" else _steps(matrix)
+    if (given[1:] < given[:-1]).any():
+        order = np.argsort(given[kept])
+        table, kept = table.iloc[order, order], kept[order]
+    with progress_bar("looking for changes", len(kept), progress) as advance:
+        found = search_changes(table.to_numpy(), given[kept].astype(float), advance)
+    positions = found.pop("position").to_numpy()
+    found.insert(0, "window", steps[kept[positions]])
+    found.insert(1, "time", table.index[positions])
+    shortage = f"the test needs {FEWEST_SNAPSHOTS} snapshots, and has {len(kept)}"
+    found.attrs["note"] = shortage if len(kept) < FEWEST_SNAPSHOTS else ""
+    return found
+
+
+def _times(matrix: Any) -> Array:
+    """The index if it holds ascending numbers or dates, and otherwise the rows' positions."""
+    if isinstance(matrix, pd.DataFrame):
+        index = matrix.index
+        if index.dtype.kind in "iufM" and index.is_monotonic_increasing and index.is_unique:
+            return np.asarray(index.values)
+    return np.arange(len(matrix))
+
+
+def _steps(matrix: Any) -> Array:
+    times = _times(matrix)
+    return times if _counts_steps(times) else np.arange(len(times))
+
+
+def _counts_steps(times: Array) -> bool:
+    """Integers that never follow each other, such as Unix times or census years, do not."""
+    if times.dtype.kind not in "iu" or len(times) < 2:
+        return False
+    return bool(np.diff(times).min() == 1 and times[-1] - times[0] < MAX_STEPS)
+
+
+def _checked(times: ArrayLike, matrix: Any, kinds: str, what: str) -> Array:
+    """The times as an array, one for each row, of one of these kinds of NumPy type."""
+    given = np.asarray(pd.Series(times).values)  # which makes dates of a list of them
     require(
-        given.shape == (rows,) and given.dtype.kind in "iu" and len(np.unique(given)) == rows,
-        f"times must be {rows} different integers, one for each row",
+        given.dtype.kind in kinds
+        and np.isfinite(given).all()
+        and len(np.unique(given)) == len(given) == len(matrix),
+        f"times must be {len(matrix)} different {what}, one for each row",
     )
-    steps = given.astype(np.int64)[kept]
-    span = int(np.ptp(steps)) + 1 if len(steps) else 0
-    require(span <= MAX_STEPS, f"the series has {span:,} steps, and the limit is {MAX_STEPS:,}")
-    return table.to_numpy(), steps, table.index
+    return given

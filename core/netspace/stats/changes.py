@@ -1,6 +1,5 @@
 """Find change points and outlying snapshots in a series, from its distance matrix alone."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -10,9 +9,8 @@ import scipy
 from numpy.lib.stride_tricks import sliding_window_view
 
 from netspace.common.arrays import Array, Floats, Ints
-from netspace.stats.jumps import SHORTEST_SIDE, best_jump, jump_width, whitened
-from netspace.stats.periods import LEVEL
-from netspace.stats.significance import rounding
+from netspace.stats.jumps import SHORTEST_SIDE, Jump, best_jump, jump_width, whitened
+from netspace.stats.significance import LEVEL, Advance, rounding
 
 FEWEST_SNAPSHOTS = 8
 
@@ -22,6 +20,12 @@ _JUMPS_SHARE, _LEAPS_SHARE, _OUTLIERS_SHARE = 0.7, 0.1, 0.2
 """How the three searches share the level of the test."""
 _NEIGHBOURS, _BASELINE, _SPREAD = 3, 5, 30
 """On either side: the snapshots that one is compared with, and that give its score a scale."""
+_TOO_PERSISTENT = 0.9
+"""From here on a series is close to a random walk, in which only a leap stands out."""
+_FEWEST_MOVES = 5
+"""A series that stands still but for fewer moves than this has no noise, and each is a change."""
+_BROKEN_TRIANGLES = 0.05
+"""A distance that breaks the triangle inequality more often than this grows as a square does."""
 
 
 @dataclass(frozen=True)
@@ -34,41 +38,63 @@ class _Candidate:
     stop: int
 
 
-def search_changes(distances: Floats, steps: Ints, advance: Callable[[int], None]) -> pd.DataFrame:
+def search_changes(distances: Floats, times: Floats, advance: Advance) -> pd.DataFrame:
     """The `position`, `kind` and adjusted `p_value` of each finding, in order of time.
 
-    `steps` ascend. `advance` is told of one unit of work for each snapshot.
+    `times` ascend. `advance` is told of one unit of work for each snapshot.
     """
     outliers: dict[int, float] = {}
     changes: dict[int, float] = {}
-    if len(steps) >= FEWEST_SNAPSHOTS and distances.max() > rounding(distances):
-        outliers = _outliers(_Series(distances, steps, np.arange(len(steps))))
-        others = np.setdiff1d(np.arange(len(steps)), list(outliers))
-        changes = _change_points(_Series(distances, steps, others), advance)
+    if len(times) >= FEWEST_SNAPSHOTS and distances.max() > rounding(distances):
+        if _grows_as_square(distances):
+            distances = np.sqrt(distances)
+        every = np.arange(len(times))
+        outliers = _outliers(_Series(distances, times, every))
+        others = np.setdiff1d(every, list(outliers))
+        if len(others) >= FEWEST_SNAPSHOTS:
+            changes = _change_points(_Series(distances, times, others), advance)
     rows = [(position, "outlier", p_value) for position, p_value in outliers.items()]
     rows += [(position, "change", p_value) for position, p_value in changes.items()]
     table = pd.DataFrame(sorted(rows), columns=["position", "kind", "p_value"])
     return table.astype({"position": int, "kind": str, "p_value": float})
 
 
-class _Series:
-    """Some of a matrix's snapshots, as though no window between them were empty."""
+def _grows_as_square(distances: Floats) -> bool:
+    """A divergence does, and its long tail would make ordinary steps look like leaps."""
+    successive = distances.diagonal(1)
+    sides = np.sort([successive[:-1], successive[1:], distances.diagonal(2)], axis=0)
+    broken = sides[2] > 1.01 * (sides[0] + sides[1]) + rounding(distances)
+    return bool(broken.mean() > _BROKEN_TRIANGLES)
 
-    def __init__(self, distances: Floats, steps: Ints, members: Ints) -> None:
-        self.distances, self.members, self.steps = distances, members, steps[members]
-        self.rounding = rounding(distances)
+
+class _Series:
+    """Some of a matrix's snapshots, as though they were evenly spaced in time."""
+
+    def __init__(self, distances: Floats, times: Floats, members: Ints) -> None:
+        self.distances, self.members, self.times = distances, members, times[members]
+        self.rounding, self.interval = rounding(distances), np.median(self.lags(1))
+        counts_steps = np.diff(times).min() == 1 and not (times % 1).any()
+        self._steps = self.times if counts_steps else members
+        self._has_whole_lags = counts_steps and self.interval == 1
         offsets = range(min(len(members), max(_STRETCHES)))
-        lags = np.concatenate([self.lags(offset) for offset in offsets])
-        diagonals = [self.diagonal(offset) for offset in offsets]
-        self._usual_at_offset = np.array([diagonal.mean() for diagonal in diagonals])
-        totals = np.bincount(lags, np.concatenate(diagonals))
-        self._usual_at_lag = totals / np.bincount(lags).clip(1)
+        self._usual_at_offset = np.array([self.diagonal(offset).mean() for offset in offsets])
+        self._means = self._by_lag(offsets[1:], "mean")
+        self._medians = self._by_lag(offsets[1 : _NEIGHBOURS + 1], "median")
 
     def __len__(self) -> int:
         return len(self.members)
 
-    def lags(self, offset: int) -> Ints:
-        return self.steps[offset:] - self.steps[: len(self) - offset]
+    def _by_lag(self, offsets: range, average: str) -> tuple[Floats, Floats]:
+        """Points on the curve of distance against lag. Uneven lags are pooled with similar ones."""
+        lags = np.concatenate([self.lags(offset) for offset in offsets])
+        distances = np.concatenate([self.diagonal(offset) for offset in offsets])
+        pairs = pd.DataFrame({"lag": lags, "distance": distances})
+        classes = lags if self._has_whole_lags else np.round(2 * np.log(lags / self.interval))
+        points = pairs.groupby(classes).agg(average)
+        return points["lag"].to_numpy(), points["distance"].to_numpy()
+
+    def lags(self, offset: int) -> Floats:
+        return self.times[offset:] - self.times[: len(self) - offset]
 
     def diagonal(self, offset: int) -> Floats:
         """Each snapshot's distance to the one that is `offset` places later."""
@@ -76,38 +102,47 @@ class _Series:
 
     def excess(self, offset: int) -> Floats:
         """The same, less the median for the time between them."""
-        distances = pd.Series(self.diagonal(offset))
-        return np.asarray(distances - distances.groupby(self.lags(offset)).transform("median"))
+        distances = self.diagonal(offset)
+        expected = np.interp(self.lags(offset), *self._medians)
+        # Where a long interval makes a distance large, it also makes it vary more.
+        scale = np.fmax(1, expected / (np.median(expected) + self.rounding))
+        return np.asarray((distances - expected) / scale)
 
     def stretch(self, start: int, stop: int) -> Floats:
-        """The distances within a stretch, less what gaps in time have added to them."""
-        members, steps = self.members[start:stop], self.steps[start:stop]
-        added = self._usual_at_lag[np.abs(steps - steps[:, None])] - self.usual(len(steps))
+        """The distances within a stretch, less what uneven spacing has added to them."""
+        members, times = self.members[start:stop], self.times[start:stop]
+        lags = np.abs(times - times[:, None])
+        expected = np.interp(lags, *self._means)
+        added = np.where(lags > 0, expected - self.usual(len(times)), 0)
         return np.asarray(self.distances[np.ix_(members, members)] - added)
 
     def usual(self, length: int) -> Floats:
         """The mean stretch of this length."""
         return scipy.linalg.toeplitz(self._usual_at_offset[:length])
 
+    def usual_move(self) -> float:
+        """How far a series that mostly stands still goes when it moves. For any other it is 0."""
+        successive = self.diagonal(1)
+        moves = successive[successive > self.rounding]
+        return float(np.median(moves)) if _FEWEST_MOVES <= len(moves) < len(self) / 2 else 0
+
     def recurs(self, position: int, alike: Array, shortest: int) -> bool:
         """Whether a snapshot is one of three `alike`, evenly spaced by more than `shortest`."""
-        offsets = self.steps[alike] - self.steps[position]
+        offsets = self._steps[alike] - self._steps[position]
         periods = offsets[np.abs(offsets) > shortest]
         return bool((np.isin(-periods, offsets) | np.isin(2 * periods, offsets)).any())
 
 
-def _change_points(series: _Series, advance: Callable[[int], None]) -> dict[int, float]:
+def _change_points(series: _Series, advance: Advance) -> dict[int, float]:
     """The p-values by position in the whole matrix."""
-    if len(series) < FEWEST_SNAPSHOTS:
-        return {}
-    found = _jumps(series, advance)
+    found = {} if series.usual_move() else _jumps(series, advance)
     for position, p_value in sorted(_leaps(series).items(), key=lambda leap: leap[1]):
         if all(abs(position - other) >= SHORTEST_SIDE for other in found):
             found[position] = p_value
     return {int(series.members[position]): p_value for position, p_value in found.items()}
 
 
-def _jumps(series: _Series, advance: Callable[[int], None]) -> dict[int, float]:
+def _jumps(series: _Series, advance: Advance) -> dict[int, float]:
     """Cut the series at its clearest jumps, and search the parts again until none has any."""
     persistence = _persistence(series)
     places = len(series) - 2 * SHORTEST_SIDE + 1
@@ -118,7 +153,7 @@ def _jumps(series: _Series, advance: Callable[[int], None]) -> dict[int, float]:
         first, last = parts.pop()
         candidates = []
         for start, stop in _stretches(first, last):
-            jump = best_jump(series.stretch(start, stop), persistence, series.rounding)
+            jump = _best_jump(series, start, stop, persistence)
             # Jumps that are spread out overlap, so there are fewer different ones to try.
             different = tests / max(1, jump_width(stop - start) / 2)
             if jump and (p_value := jump.p_value * different) <= LEVEL:
@@ -135,6 +170,15 @@ def _jumps(series: _Series, advance: Callable[[int], None]) -> dict[int, float]:
     return found
 
 
+def _best_jump(series: _Series, start: int, stop: int, persistence: float) -> Jump | None:
+    """Less noise persists where snapshots are further apart. Rounding lets shapes be reused."""
+    intervals = np.diff(series.times[start:stop]) / series.interval
+    kept = float(persistence ** np.median(intervals))
+    if kept >= _TOO_PERSISTENT:
+        return None
+    return best_jump(series.stretch(start, stop), intervals, round(kept, 1), series.rounding)
+
+
 def _stretch_lengths(count: int) -> set[int]:
     return {min(length, count) for length in _STRETCHES if count >= FEWEST_SNAPSHOTS}
 
@@ -149,22 +193,26 @@ def _stretches(first: int, last: int) -> list[tuple[int, int]]:
 
 
 def _persistence(series: _Series) -> float:
-    """The share of a snapshot's noise that the next one keeps, to one decimal.
+    """The share of a snapshot's noise that is still there after the usual interval.
 
     Differences along both axes of the matrix are blind to changes, drift and sizes. For noise that
     keeps a share φ, successive ones have the correlation (φ - 1) / 2.
     """
+    is_short = series.lags(1) <= series.interval  # the noise of long intervals would drown theirs
     products = squares = 0.0
     for start in range(0, len(series), max(_STRETCHES)):
         stop = min(start + max(_STRETCHES), len(series))
         differences = whitened(series.stretch(start, stop) - series.usual(stop - start), 1)[1:, 1:]
         apart = np.triu(np.ones_like(differences[:, 1:], dtype=bool), 3)
+        short = is_short[start : stop - 1]
+        apart &= np.outer(short, short[:-1] & short[1:])
         earlier, later = differences[:, :-1][apart], differences[:, 1:][apart]
         products += earlier @ later
         squares += (earlier @ earlier + later @ later) / 2
     if squares <= series.rounding**2:
         return 0.0
-    return round(float(np.clip(1 + 2 * products / squares, 0, 0.9)), 1)
+    kept = np.clip(1 + 2 * products / squares, 0, 1)
+    return float(kept ** (series.interval / series.lags(1)[is_short].mean()))
 
 
 def _clearest(series: _Series, candidates: list[_Candidate]) -> list[_Candidate]:
@@ -183,7 +231,7 @@ def _centred_position(
     """A stretch that reaches further to one side pulls a change that takes a while that way."""
     length = change.stop - change.start
     start = min(max(first, change.position - length // 2), last - length)
-    jump = best_jump(series.stretch(start, start + length), persistence, series.rounding)
+    jump = _best_jump(series, start, start + length, persistence)
     if jump and abs(start + jump.position - change.position) <= jump_width(length) / 2:
         return start + jump.position
     return change.position
@@ -242,7 +290,8 @@ def _peaks(series: _Series, excesses: Floats, share: float) -> dict[int, float]:
     heights[[0, -1]] /= 2  # they are seen from one side only
     nearby = np.abs(_around(scores - _quantiles(beside, 0.5), _SPREAD))
     spread = _quantiles(nearby, 0.9) / scipy.special.ndtri(0.95)
-    z = heights / spread.clip(series.rounding / usual)
+    least_spread = np.log1p((series.usual_move() / 3 + series.rounding) / usual)
+    z = heights / spread.clip(least_spread)
     # That quantile is worth a standard deviation of about 60% as many values.
     p_values = scipy.special.stdtr(0.6 * np.isfinite(nearby).sum(axis=1), -z) * len(series) / share
     return {

@@ -24,6 +24,8 @@ _MARGIN = 1.6
 """The standard errors by which a jump must fit better than every gradual transition."""
 _LEAST_Z = 2.5
 """No smaller score survives the adjustment for many tests, so the rest of the work is skipped."""
+_PERSISTENCES = 0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.99
+"""Those that are tried for the snapshots' course along one line."""
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,13 @@ class Jump:
     p_value: float
 
 
-def best_jump(distances: Floats, persistence: float, rounding: float) -> Jump | None:
-    """The likeliest jump, unless it is weak, near an end, or no better than a gradual change."""
+def best_jump(
+    distances: Floats, intervals: Floats, persistence: float, rounding: float
+) -> Jump | None:
+    """The likeliest jump, unless it is weak, near an end, or no better than a gradual change.
+
+    `intervals` are the times between successive snapshots, in units of the usual one.
+    """
     length = len(distances)
     residuals, by_lag = _regress(whitened(-distances, persistence))
     jumps = _shapes(length, persistence, jump_width(length))
@@ -67,7 +74,8 @@ def best_jump(distances: Floats, persistence: float, rounding: float) -> Jump | 
     steps = _shapes(length, persistence, 0)
     if steps.fits(residuals).max() > size:
         position = steps.best(residuals)
-    return Jump(position, _p_value(z, noise))
+    along = _p_value_along_jump(distances, intervals, position)
+    return Jump(position, max(_p_value(z, noise), along))
 
 
 def jump_width(length: int) -> float:
@@ -181,3 +189,35 @@ def _p_value(z: float, noise: Floats) -> float:
     ways = 1 / np.clip(skew, 3 / length, 1) ** 2
     skewed = scipy.special.fdtrc(ways, ways * (length - 3), 1 + z * np.sqrt(2 / ways))
     return float(max(skewed, scipy.special.stdtr(_degrees_of_freedom(length), -z)))
+
+
+def _p_value_along_jump(distances: Floats, intervals: Floats, position: int) -> float:
+    """The F test of the jump against an autoregression, on the line that joins its two sides.
+
+    A series that wanders in only a few ways lingers on each side of a level that it has crossed,
+    which leaves blocks as a jump does. Its course along that line shows the difference.
+    """
+    length, squares = len(distances), distances**2
+    course = squares[:, :position].mean(axis=1) - squares[:, position:].mean(axis=1)
+    since = np.arange(length) - position + 0.5
+    jumps = [np.clip(since / width, -0.5, 0.5) for width in {1, jump_width(length) or 1}]
+    drift = [np.ones(length), np.append(0, intervals.cumsum())]
+    without = _misfit(course, drift, intervals)
+    with_jump = min(_misfit(course, [*drift, jump], intervals) for jump in jumps)
+    freedom = length - 4
+    f = freedom * max(0, without - with_jump) / (with_jump or np.finfo(float).eps)
+    return float(scipy.special.fdtrc(1, freedom, f))
+
+
+def _misfit(course: Floats, terms: list[Floats], intervals: Floats) -> float:
+    """The sum of squares that the terms leave, under the likeliest autoregressive noise."""
+    columns = np.column_stack([*terms, course])
+    misfits = []
+    for persistence in _PERSISTENCES:
+        kept = np.append(0, persistence**intervals)[:, None]
+        spreads = np.sqrt(1 - kept**2).clip(1e-6)
+        news = (columns - kept * np.roll(columns, 1, axis=0)) / spreads
+        residual = np.linalg.qr(news, "r")[-1, -1]
+        # The likelihood charges for a wide spread, which makes any residual look small.
+        misfits.append((residual * np.exp(np.log(spreads).mean())) ** 2)
+    return float(min(misfits))

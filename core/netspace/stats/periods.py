@@ -13,8 +13,8 @@ import scipy
 
 from netspace.common.arrays import Array, Floats, Ints
 from netspace.common.errors import require
+from netspace.stats.significance import LEVEL
 
-LEVEL = 0.05
 MAX_STEPS = 200_000
 """The longest time axis: more than a year in steps of five minutes."""
 
