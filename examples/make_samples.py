@@ -83,7 +83,7 @@ def write_cohort(folder: Path) -> None:
         pd.DataFrame(rows, columns=columns).to_csv(folder / table, sep="\t", index=False)
 
 
-def write_contacts(folder: Path) -> None:
+def office_contacts() -> pd.DataFrame:
     """An office's week. Work stays within teams, lunch mixes everyone, and few stay at night."""
     rng = np.random.default_rng(0)
     people, team = 40, 8
@@ -97,7 +97,7 @@ def write_contacts(folder: Path) -> None:
         seconds = 3600 * hour + rng.integers(3600, size=len(source))
         time = pd.Timestamp("2024-03-04") + pd.to_timedelta(seconds, unit="s")
         hours.append(pd.DataFrame({"time": time, "source": source, "target": target}))
-    pd.concat(hours).query("source != target").to_csv(folder / "contacts.dat", index=False)
+    return pd.concat(hours).query("source != target")
 
 
 def write_years(folder: Path) -> None:
@@ -113,7 +113,7 @@ def write_samples(folder: Path) -> None:
     write_pair(folder)
     write_families(folder)
     write_cohort(folder)
-    write_contacts(folder)
+    office_contacts().to_csv(folder / "contacts.dat", index=False)
     write_years(folder)
     (folder / "mine.py").write_text(PLUGIN)
     ns.sweep("ws", n=30, k=8, p=[0.01, 0.1], pairs=8, distances="POR", db=folder / "laptop.db")
