@@ -160,8 +160,10 @@ def test_the_figure_shows_gaps_in_place_unless_they_are_most_of_it():
     assert cells([0, 1, 30]).shape == (3, 3)
 
 
-def test_the_example_finds_its_daily_rhythm_as_the_command_does(cli, capsys):
-    runpy.run_path(Path(__file__).parents[2] / "examples/temporal_contacts.py")
+def test_the_example_finds_its_daily_rhythm_as_the_command_does(cli, capsys, monkeypatch):
+    examples = Path(__file__).parents[2] / "examples"
+    monkeypatch.syspath_prepend(examples)  # as Python does for a script
+    runpy.run_path(examples / "temporal_contacts.py")
     statement = capsys.readouterr().out.splitlines()[0]
     assert statement.startswith("period: 24 hours")
     assert Path("office.png").exists()
@@ -289,6 +291,119 @@ def test_the_order_of_ready_snapshots():
 def test_a_doubtful_order_is_refused(names):
     with pytest.raises(ns.InputError, match="open to doubt"):
         ready(names)
+
+
+def test_many_names_in_alphabetical_order_are_refused_unless_they_count():
+    with pytest.raises(ns.InputError, match="alphabetical order"):
+        ready(["apr", "aug", "feb", "jan", "jul", "jun", "mar"])
+    for names in ([f"wave_{c}" for c in "abcdefg"], [f"{i}_{c}" for i, c in enumerate("gfedcba")]):
+        assert list(ready(names).values()) == names
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["2023-11", "2023-12", "2024-01", "2024-03"],
+        ["net_202311", "net_202312", "net_202401", "net_202403"],
+        ["2024-01-31", "2024-02-29", "2024-03-31", "2024-05-31"],
+        ["20240228", "20240229", "20240301", "20240303"],
+        ["2024-01-01 22:00", "2024-01-01 23:00", "2024-01-02 00:00", "2024-01-02 02:00"],
+        ["sub07_t0.5", "sub07_t1.0", "sub07_t1.5", "sub07_t2.5"],
+    ],
+)
+def test_a_missing_time_is_an_empty_window(names):
+    assert list(ready(names)) == [0, 1, 2, 4]
+
+
+def test_the_turn_of_a_year_is_no_gap_between_quarters():
+    assert list(ready(["2023Q2", "2023Q3", "2023Q4", "2024Q1"])) == [0, 1, 2, 3]
+
+
+def slowly_changing(days, change=np.inf):
+    """Each day, 5% of the node pairs are drawn anew. On the day `change`, half of them are."""
+    rng = np.random.default_rng(0)
+    edges = rng.random((40, 40)) < 0.2
+    for day in range(days[-1] + 1):
+        redrawn = rng.random((40, 40)) < (0.5 if day == change else 0.05)
+        edges = np.where(redrawn, rng.random((40, 40)) < 0.2, edges)
+        if day in days:
+            yield np.triu(edges, 1) + np.triu(edges, 1).T
+
+
+@pytest.mark.parametrize("source", ["dates", "numbers", "column"])
+def test_a_long_interval_is_no_change_and_hides_no_other(source):
+    days = np.cumsum([2] * 12 + [15] + [2] * 22).tolist()
+    dates = pd.Timestamp("2024-01-01") + pd.to_timedelta(days, "D")
+    names = {"dates": dates.strftime("%Y-%m-%d"), "numbers": days, "column": range(35)}[source]
+    data = ns.Dataset(dict(zip(map(str, names), slowly_changing(days, days[25]), strict=True)))
+    time = "date" if source == "column" else None
+    data = data.with_columns({"date": dates})
+    found = ns.temporal(data, distance="JAC", time=time, permutations=19, jobs=0)
+    assert found.changes["window"].tolist() == [25]
+    assert ns.find_changes(found.matrix)["window"].tolist() == [12, 25]  # without the times
+
+
+ROWS = [(0, "a", "b", 2), (1, "b", "a", 3), (2, "b", "c", 4), (3, "a", "c", 0), (70, "a", "b", 1)]
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "options", "weights"),
+    [
+        ("time,source,target,Weight", "{t},{i},{j},{w}", {}, [5, 4]),
+        ("t,i,j,amount,currency", "{t},{i},{j},{w},EUR", {}, [5, 4]),
+        ("% asym", "{i} {j} {w} {t}", {"time": 4}, [5, 4]),
+        ("", "{t} {i} {j} {w}", {"weight": 4, "time": 1}, [5, 4]),
+        ("t,i,j,weight", "{t},{i},{j},{w}", {"unweighted": True}, [1, 1, 1]),
+        ("t,i,j,weight", "{t},{i},{j},7", {}, [1, 1, 1]),
+        ("t,i,j,group", "{t},{i},{j},{w}", {}, [1, 1, 1]),
+    ],
+)
+def test_the_weights_of_contacts_add_up(header, row, options, weights):
+    lines = [row.format(t=t, i=i, j=j, w=w) for t, i, j, w in reversed(ROWS)]
+    Path("c.txt").write_text("\n".join([header, *lines]))
+    found = ns.temporal(ns.read_contacts("c.txt", **options), 60, "FRO", start=0, end=99, jobs=0)
+    assert found.snapshots[0].edge_weights.tolist() == weights
+
+
+def test_the_command_asks_whether_an_unnamed_column_holds_weights(cli):
+    pd.DataFrame(ROWS, columns=["t", "i", "j", "x"]).to_csv("c.csv", index=False)
+    command = "temporal c.csv --window 60 -d FRO -j 0 --matrix m.csv"
+    assert "column 'x' may hold weights: give --weight" in cli(command).error
+    for option, squares in {"--weight x": 32, "--unweighted": 2, "--counts": 3}.items():
+        assert cli(f"{command} {option}").status == 0
+        assert pd.read_csv("m.csv")["1"][0] == pytest.approx(np.sqrt(2 * squares))
+
+
+def weighted_contacts(weights):
+    """A row of weights for each step, on the node pairs of a complete graph of 30 nodes."""
+    steps, pairs = np.nonzero(weights)
+    sources, targets = (ends[pairs] for ends in np.triu_indices(30, 1))
+    return pd.DataFrame({"t": steps, "i": sources, "j": targets, "weight": weights[steps, pairs]})
+
+
+def test_a_period_and_a_change_in_the_weights_alone_are_found():
+    rng = np.random.default_rng(0)
+    edges, steps = rng.random(435) < 0.2, np.arange(36)[:, None]
+    noise = edges * rng.uniform(1, 2, (36, 435))
+    rhythm = noise * (1 + rng.random((4, 435)))[steps.ravel() % 4]
+    found = ns.temporal(weighted_contacts(rhythm), 1, jobs=0, permutations=39)
+    assert (found.period, found.distance, len(found.changes)) == (4, "JAC", 0)
+    switch = noise * np.where(steps < 20, 1, 1 + rng.random(435))
+    found = ns.temporal(weighted_contacts(switch), 1, jobs=0, permutations=39)
+    assert (found.period, found.changes["window"].tolist()) == (None, [20])
+
+
+def test_a_few_huge_weights_hide_no_change():
+    rng = np.random.default_rng(0)
+    chances = rng.beta(0.4, 2, (2, 435)).repeat(15, axis=0)
+    weights = (rng.random(chances.shape) < chances) * rng.lognormal(0, 3, chances.shape)
+    found = ns.temporal(weighted_contacts(weights), 1, jobs=0, permutations=39)
+    assert found.changes_text.startswith("change at 15 (window 15) with JAC of log weights")
+
+
+def test_small_weighted_snapshots_have_a_value_under_a_distance_that_ignores_weights():
+    rows = pd.DataFrame({"t": range(4), "i": 0, "j": [1, 2, 3, 4], "weight": [2, 3, 4, 5]})
+    assert ns.temporal(rows, 1, "POR", jobs=0).matrix.shape == (4, 4)
 
 
 def test_signed_snapshots_are_compared_by_their_correlation():

@@ -59,7 +59,9 @@ def temporal(
         list[str] | None, distance_option("SGD for the period, and JAC for changes")
     ] = None,
     approximate: options.Approximate = False,
-    counts: Annotated[bool, Option("--counts", help="Weight edges by their contacts.")] = False,
+    counts: Annotated[
+        bool, Option("--counts", help="Weight edges by their number of contacts.")
+    ] = False,
     neighbours: Annotated[int, Option(help="Nearest snapshots to take for each.")] = 5,
     permutations: Annotated[int, Option(help="Random orders to test the period against.")] = 999,
     seed: options.Seed = 0,
@@ -87,7 +89,10 @@ def temporal(
     chosen = only_one(running.distances(distance, approximate)) if distance else None
     ns.require(snapshots != (window is not None), "give either --window LENGTH or --snapshots")
     db = store_for(db, *paths) if snapshots else db
-    source = _snapshots(paths, reading, data, db) if snapshots else _contacts(paths, reading, data)
+    if snapshots:
+        source = _snapshots(paths, reading, data, db)
+    else:
+        source = _contacts(paths, reading, data, counts)
     for_defaults: dict[str, Any] = {"approximate": approximate, "max_nodes": running.max_nodes}
     with running.runner(db):
         found = ns.temporal(
@@ -126,8 +131,10 @@ def _snapshots(paths: list[str], reading: Reading, data: Data, db: str | None) -
     return data.load(paths, groups.Reading(**keywords), db)
 
 
-def _contacts(paths: list[str], reading: Reading, data: Data) -> Any:
+def _contacts(paths: list[str], reading: Reading, data: Data, counts: bool) -> Any:
+    ns.require(not (counts and reading.weight), "give --counts or --weight, not both")
     keywords = reading.of(groups.ContactReading)
+    keywords |= {"weight": reading.weight, "unweighted": reading.unweighted or counts}
     reading.refuse_all_but([*keywords, "directed"], "needs --snapshots")
     ns.require(data == Data(), "--table, --on and --where need --snapshots")
     return ns.read_contacts(paths, **keywords)

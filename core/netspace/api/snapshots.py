@@ -5,7 +5,8 @@ from __future__ import annotations
 import logging
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,16 +14,19 @@ import pandas as pd
 
 from netspace.api import windows
 from netspace.api.windows import TimeLike
-from netspace.common.arrays import Ints, run_starts
+from netspace.common.arrays import Floats, Ints, run_starts
 from netspace.common.durations import Window, date_text
 from netspace.common.errors import require, unknown
 from netspace.common.notation import some_of
+from netspace.engine.metrics import NEARLY_COMPLETE
 from netspace.graph.alignment import align
 from netspace.graph.dataset import Dataset
 from netspace.graph.graph import Graph
 from netspace.graph.preparation import largest_component
 from netspace.io.contacts import Contacts
+from netspace.io.sources import natural_order
 from netspace.plugins.binding import BoundDistance
+from netspace.stats.periods import MAX_STEPS
 
 MAX_SNAPSHOTS = 20_000
 """More than two years of hours. Their matrix is 3.2 GB."""
@@ -30,9 +34,16 @@ MAX_SNAPSHOTS = 20_000
 _DIGITS = re.compile(r"\d+")
 _DECIMAL = re.compile(r"(?:(?<!\w)-)?\d+(?:\.\d+)?")
 _YEAR_LAST = re.compile(r"\D*(\d\d?[-_.]){1,2}(19|20)\d\d\D*")
-_LARGEST_COUNT = 9999
-"""A larger number in a name may be a date such as 202401, which does not count steps."""
+_DATE = re.compile(
+    r"(?<!\d)((?:19|20)\d\d)[-_/]?(0[1-9]|1[0-2])(?:[-_/]?(\d\d))?"
+    r"(?:[-_ T]?(\d\d)(?:[-_:]?(\d\d))?(?:[-_:]?(\d\d))?)?(?!\d)"
+)
+"""A year and a month, and perhaps a day, an hour, a minute and a second."""
+_SORTED_BY_CHANCE = 6
+"""So few names may be in alphabetical order by chance, and are too few for either test."""
 _NEARLY_WHOLE = 0.9
+_LEAST_EFFECTIVE_SHARE = 0.25
+"""Weights are skewed if they count for no more than this share of as many equal ones would."""
 _BY_TABLE = "give their times in a column of a table, and name it with `time=`"
 
 log = logging.getLogger("netspace")
@@ -49,10 +60,37 @@ class Timeline:
     """Every node, and no edge."""
     partial: Collection[int] = ()
     """The windows that the data covers only in part."""
+    uneven_times: pd.Series[float] | None = None
+    """Each window's time as a number, if the windows are not evenly spaced."""
+
+    @property
+    def weighted(self) -> bool:
+        return any(graph.weighted for graph in self.graphs.values())
+
+    def has_skewed_weights(self) -> bool:
+        """Whether a few heavy edges, as of sums of money, would hide what all the others do."""
+        weights = [graph.edge_weights for graph in self.graphs.values()]
+        if any(own.min() < 0 for own in weights):
+            return False
+        effective_shares = [own.mean() ** 2 / np.mean(own**2) for own in weights]
+        return bool(np.median(effective_shares) < _LEAST_EFFECTIVE_SHARE)
+
+    def with_log_weights(self) -> Timeline:
+        """Each weight w becomes log(1 + w / median), with one median for all snapshots."""
+        median = np.median(np.concatenate([graph.edge_weights for graph in self.graphs.values()]))
+        graphs = {
+            window: graph.with_edges(*graph.ends, np.log1p(graph.edge_weights / median))
+            for window, graph in self.graphs.items()
+        }
+        return replace(self, graphs=graphs)
 
     def as_seen_by(self, distance: BoundDistance) -> dict[int, Graph]:
         """On every node for an aligned distance, and connected for one that needs that."""
         graphs = self.graphs
+        # A small snapshot or component is often complete, and with weights would have no value.
+        if self.weighted and not distance.definition.weights and not self._nearly_complete():
+            log.info(f"{distance.label}: weights ignored")
+            graphs = {window: graph.as_unweighted() for window, graph in graphs.items()}
         if distance.aligned:
             return {window: graph.on_nodes_of(self.nodes) for window, graph in graphs.items()}
         if distance.definition.connected:
@@ -60,6 +98,10 @@ class Timeline:
                 graphs = {window: graph.as_undirected() for window, graph in graphs.items()}
             return {window: largest_component(graph) for window, graph in graphs.items()}
         return graphs
+
+    def _nearly_complete(self) -> bool:
+        densities = [graph.on_nodes_of(self.nodes).density for graph in self.graphs.values()]
+        return bool(np.median(densities) >= NEARLY_COMPLETE)
 
 
 def from_contacts(
@@ -102,7 +144,8 @@ def _cut(contacts: Contacts, numbers: Ints, *, directed: bool, counts: bool) -> 
     proper = contacts.ends[0] != contacts.ends[1]
     require(proper.any(), "every contact is of a node with itself")
     ends, numbers = contacts.ends[:, proper], numbers[proper]
-    if not directed:  # so that the counts of the two directions add up
+    weights = np.ones(len(contacts)) if counts else contacts.weights
+    if not directed:  # so that the weights of the two directions add up
         ends = np.sort(ends, axis=0)
     starts = np.flatnonzero(run_starts(numbers))
     require(
@@ -110,14 +153,16 @@ def _cut(contacts: Contacts, numbers: Ints, *, directed: bool, counts: bool) -> 
         f"{len(starts):,} windows hold contacts, and the limit is {MAX_SNAPSHOTS:,}: "
         "give a longer `window=`",
     )
+    weights = None if weights is None else weights[proper]
     graphs = {}
-    for start, own in zip(starts, np.split(ends, starts[1:], axis=1), strict=True):
-        active, positions = np.unique(own, return_inverse=True)
+    for start, stop in pairwise([*starts, len(numbers)]):
+        active, positions = np.unique(ends[:, start:stop], return_inverse=True)
         sources, targets = positions.reshape(2, -1)
-        weights = np.ones(len(sources)) if counts else None
-        graphs[int(numbers[start])] = Graph.from_edges(
-            contacts.labels[active], sources, targets, weights, directed=directed
-        )
+        own = None if weights is None else weights[start:stop]
+        graph = Graph.from_edges(contacts.labels[active], sources, targets, own, directed=directed)
+        if graph.m:  # weights may add up to 0
+            graphs[int(numbers[start])] = graph
+    require(graphs, "no window has an edge, since the weights are 0")
     return graphs
 
 
@@ -132,7 +177,10 @@ def from_dataset(
         len(times) <= MAX_SNAPSHOTS,
         f"there are {len(times):,} snapshots, and the limit is {MAX_SNAPSHOTS:,}",
     )
-    steps = _steps(times)
+    numbers = _as_numbers(times)
+    steps, uneven_times = _whole_steps(numbers), None
+    if steps is None:
+        steps, uneven_times = np.arange(len(times)), pd.Series(numbers)
     members = [dataset[name] for name in times.index]
     graphs = {step: graph for step, graph in zip(steps.tolist(), members, strict=True) if graph.m}
     require(graphs, "no snapshot has an edge")
@@ -142,19 +190,37 @@ def from_dataset(
     table.insert(0, "start", starts if len(steps) == len(table) else starts.astype(object))
     summary = f"{len(times):,} snapshots, in the order {some_of(list(map(date_text, times)))}"
     if missing := len(table) - len(times):
-        summary += f"; their numbers skip {missing:,}, which count as empty"
+        summary += f"; their times skip {missing:,}, which count as empty"
+    if uneven_times is not None:
+        summary += "; their uneven spacing is allowed for in the search for changes"
     log.info(summary)
     nodes = Graph.from_edges(align(members, "union")[0].labels, [], [])
-    return Timeline(Window(1, timed=False, unit="snapshot"), graphs, table, nodes)
+    window = Window(1, timed=False, unit="snapshot")
+    return Timeline(window, graphs, table, nodes, uneven_times=uneven_times)
 
 
 def _names_in_order(names: list[Any]) -> pd.Series[Any]:
     """By their numbers, if they differ in nothing else, and otherwise as they were given."""
     if len({_DECIMAL.sub("0", str(name)) for name in names}) == 1:
         names = _by_numbers(names) if isinstance(names[0], str) else sorted(names)
-    elif len(names) > 2 and names == sorted(names, key=str):
+    elif len(names) > 2 and _only_alphabetical(list(map(str, names))):
+        require(
+            len(names) <= _SORTED_BY_CHANCE,
+            f"{some_of(names, 3)} are in alphabetical order, which need not be that of time: "
+            f"number them, or {_BY_TABLE}",
+        )
         log.warning(f"the snapshots are in alphabetical order. If that is wrong, {_BY_TABLE}")
     return pd.Series(names, pd.Index(names, tupleize_cols=False))
+
+
+def _only_alphabetical(names: list[str]) -> bool:
+    """Whether names are sorted as by a folder or a shell, and have no order of their own."""
+    if names not in (sorted(names), sorted(names, key=natural_order)):
+        return False
+    numbers = [list(map(int, _DIGITS.findall(name))) for name in names]
+    is_numbered = all(earlier < later for earlier, later in pairwise(numbers))
+    is_lettered = len({name[:-1] for name in names}) == 1
+    return not (is_numbered or is_lettered)
 
 
 def _by_numbers(names: list[str]) -> list[str]:
@@ -192,19 +258,42 @@ def _position(times: pd.Series[Any], given: TimeLike | None, default: int) -> in
     raise unknown("snapshot", date_text(given), texts)
 
 
-def _steps(times: pd.Series[Any]) -> Ints:
-    """Successive steps, unless the times are evenly spaced numbers of which a few are missing."""
-    successive = np.arange(len(times))
-    numbers = [_DIGITS.findall(date_text(time)) for time in times]
-    if len(times) < 3 or any(
-        len(found) != 1 or int(found[0]) > _LARGEST_COUNT for found in numbers
-    ):
-        return successive
-    counts = np.array([int(found[0]) for found in numbers])
-    spacing = np.diff(counts)
-    usual = spacing.min()
-    is_regular = usual > 0 and not (spacing % usual).any() and (spacing == usual).mean() > 0.5
-    return (counts - counts[0]) // usual if is_regular else successive
+def _as_numbers(times: pd.Series[Any]) -> Floats:
+    """The times, or the dates or the one varying number in the names, or else the positions."""
+    texts = list(map(date_text, times))
+    dates = pd.DatetimeIndex(times) if times.dtype.kind == "M" else _dates_in(texts)
+    if not dates.hasnans:
+        months = (12 * dates.year + dates.month).to_numpy(float)
+        same_day = dates.day.nunique() == 1 or dates.is_month_end.all()
+        seconds = (dates - dates[0]).total_seconds().to_numpy()
+        numbers = months if same_day and np.diff(months).all() else seconds
+    elif times.dtype.kind in "iuf":
+        numbers = times.to_numpy(float)
+    else:
+        found = pd.DataFrame(map(_DECIMAL.findall, texts)).astype(float)
+        varying = found.loc[:, found.nunique() > 1]
+        numbers = varying.to_numpy().ravel()
+    are_times = len(numbers) == len(times) and (np.diff(numbers) > 0).all()
+    return np.asarray(numbers if are_times else range(len(times)), dtype=float)
+
+
+def _dates_in(names: list[str]) -> pd.DatetimeIndex:
+    """The date in each name, or NaT."""
+    parts = pd.Series(names).str.extract(_DATE).fillna({2: "01", 3: "00", 4: "00", 5: "00"})
+    digits = parts.fillna("?").agg("".join, axis=1)
+    return pd.DatetimeIndex(pd.to_datetime(digits, format="%Y%m%d%H%M%S", errors="coerce"))
+
+
+def _whole_steps(times: Floats) -> Ints | None:
+    """Each snapshot's step, if the times are evenly spaced but for a few that are missing."""
+    if len(times) < 3:
+        return np.arange(len(times))
+    intervals = np.diff(times) / np.median(np.diff(times))
+    whole = intervals.round()
+    is_regular = np.allclose(intervals, whole, rtol=0.01, atol=0) and (whole == 1).mean() > 0.5
+    if not is_regular or whole.sum() >= MAX_STEPS:
+        return None
+    return np.append(0, whole.cumsum()).astype(np.int64)
 
 
 def _sizes(graphs: dict[int, Graph], count: int) -> pd.DataFrame:

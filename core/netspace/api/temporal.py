@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
@@ -30,6 +30,7 @@ from netspace.io.contacts import Contacts, read_contacts
 from netspace.plugins.binding import BoundDistance
 from netspace.plugins.selection import DistanceLike, resolve_distance, resolve_distances
 from netspace.stats.periods import Periodicity, check_test
+from netspace.stats.significance import LEVEL
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -209,7 +210,8 @@ def temporal(
         ``"day"``, ``"week"``, ``"month"`` or ``"year"``, or a number in the times' own units.
     distance : str, Distance or function, optional
         For both tests. By default the period is tested with ``"SGD"``, and the changes with an
-        aligned distance: ``"JAC"``, or ``"COR"`` if weights are signed.
+        aligned distance: ``"JAC"``, or ``"COR"`` if weights are signed. Where there are weights,
+        the period is tested with both.
     snapshots : bool, default False
         The files are ready snapshots, as graph objects always are. Names that differ only in their
         numbers are put in natural order, and others keep theirs.
@@ -221,7 +223,7 @@ def temporal(
     directed : bool, default False
         Keep each contact's direction.
     counts : bool, default False
-        Weight each edge by its contacts in the window.
+        Weight each edge by the number of its contacts in the window, whatever their own weights.
     neighbours : int, default 5
         The nearest snapshots to take for each.
     permutations : int, default 999
@@ -269,29 +271,22 @@ def temporal(
                 raise InputError("give `window=` to cut contacts, or `snapshots=True`")
             length = parse_window(window)
             if not isinstance(contacts, Contacts):
-                contacts = read_contacts(contacts, time=time)
+                contacts = read_contacts(contacts, time=time, unweighted=counts)
             timeline = from_contacts(contacts, length, start, end, directed=directed, counts=counts)
         if named:
-            for_changes = for_period = _compare(timeline, named)
+            for_changes = _compare(timeline, named)
+            for_period = [for_changes]
+        elif timeline.has_skewed_weights():
+            timeline = timeline.with_log_weights()
+            for_changes, for_period = _compare_by_default(timeline, max_nodes, options)
+            for_changes.matrix.attrs["distance"] += " of log weights"
         else:
             for_changes, for_period = _compare_by_default(timeline, max_nodes, options)
         shown = runner.progress
 
-    graphs, matrix = for_period
+    (graphs, matrix), periodicity = _period(for_period, neighbours, permutations, seed, shown)
     change_matrix = for_changes.matrix
-    periodicity = find_period(
-        matrix.round(_DECIMALS),
-        times=matrix.index,
-        neighbours=neighbours,
-        permutations=permutations,
-        seed=seed,
-        progress=shown,
-    )
-    changes = find_changes(change_matrix, times=change_matrix.index, progress=shown)
-    # A window that the data begins or ends in is small for that reason alone.
-    cut_short = (changes["kind"] == "outlier") & changes["window"].isin(timeline.partial)
-    changes = changes[~cut_short].reset_index(drop=True)
-    changes["time"] = _times(timeline.table)[changes["window"]].to_numpy()
+    changes = _changes(timeline, change_matrix, shown)
     shares = changed_nodes(timeline, changes)
     changes["nodes"] = first_nodes(changes, shares)
     return TemporalAnalysis(
@@ -317,6 +312,40 @@ def _times(windows: pd.DataFrame) -> pd.Series[Any]:
     return windows["date" if "date" in windows else "start"]
 
 
+def _period(
+    candidates: list[_Compared], neighbours: int, permutations: int, seed: int, progress: bool
+) -> tuple[_Compared, Periodicity]:
+    """The distance with the clearest period, and its test, adjusted for having tried the others."""
+    permutations = max(permutations, round(len(candidates) / LEVEL) - 1)
+    tests = [
+        find_period(
+            matrix.round(_DECIMALS),
+            times=matrix.index,
+            neighbours=neighbours,
+            permutations=permutations,
+            seed=seed,
+            progress=progress,
+        )
+        for _, matrix in candidates
+    ]
+    possible = [position for position, test in enumerate(tests) if not test.note] or [0]
+    best = min(possible, key=lambda position: tests[position].p_value)
+    p_value = min(1.0, len(possible) * tests[best].p_value)
+    period = tests[best].period if p_value <= LEVEL else None
+    return candidates[best], replace(tests[best], period=period, p_value=p_value)
+
+
+def _changes(timeline: Timeline, matrix: pd.DataFrame, progress: bool) -> pd.DataFrame:
+    uneven = timeline.uneven_times
+    times = matrix.index if uneven is None else uneven.loc[matrix.index]
+    changes = find_changes(matrix, times=times, progress=progress)
+    changes["window"] = changes["time"]  # the matrix's rows are named by their windows
+    changes["time"] = _times(timeline.table)[changes["window"]].to_numpy()
+    # A window that the data begins or ends in is small for that reason alone.
+    cut_short = (changes["kind"] == "outlier") & changes["window"].isin(timeline.partial)
+    return changes[~cut_short].reset_index(drop=True)
+
+
 def _compare(timeline: Timeline, distance: BoundDistance) -> _Compared:
     graphs = timeline.as_seen_by(distance)
     if distance.max_nodes is None:
@@ -329,16 +358,20 @@ def _compare(timeline: Timeline, distance: BoundDistance) -> _Compared:
 
 def _compare_by_default(
     timeline: Timeline, max_nodes: int | None, options: dict[str, Any]
-) -> tuple[_Compared, _Compared]:
+) -> tuple[_Compared, list[_Compared]]:
     """For the changes and for the period. Unaligned distances mostly follow the snapshots' size."""
     defaults = [aligned_default(timeline.graphs.values())[0], period_default()]
     aligned, unaligned = resolve_distances(defaults, max_nodes=max_nodes, **options)
     for_changes = _compare(timeline, aligned)
     try:
-        return for_changes, _compare(timeline, unaligned)
+        for_period = [_compare(timeline, unaligned)]
     except (TooLarge, Undefined):
         log.info(f"these snapshots have no {unaligned.label}, so {aligned.label} tests the period")
-        return for_changes, for_changes
+        return for_changes, [for_changes]
+    if timeline.weighted and not unaligned.definition.weights:  # a rhythm may be in them alone
+        log.info(f"{aligned.label} uses the weights, so the period is tested with it too")
+        for_period.append(for_changes)
+    return for_changes, for_period
 
 
 def _check_size(bound: BoundDistance, nodes: int, snapshots: int) -> None:

@@ -152,7 +152,8 @@ def between(contacts: Contacts, start: float | None, end: float | None) -> Conta
     log.info(f"contacts between `start=` and `end=`: {kept.stop - kept.start:,}")
     active, ends = np.unique(contacts.ends[:, kept], return_inverse=True)
     labels, (ends,) = sort_labels(contacts.labels[active], ends.reshape(2, -1))
-    return replace(contacts, labels=labels, times=contacts.times[kept], ends=ends)
+    weights = None if contacts.weights is None else contacts.weights[kept]
+    return replace(contacts, labels=labels, times=contacts.times[kept], ends=ends, weights=weights)
 
 
 def _time_text(contacts: Contacts, position: int) -> str:
