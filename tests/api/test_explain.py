@@ -119,6 +119,21 @@ def test_the_entries_of_a_divergence_are_its_terms():
     assert table["share"][2] * table.attrs["value"] == pytest.approx(0.25)
 
 
+@pytest.mark.parametrize("aligned", [False, True])
+def test_each_graph_is_described_once(aligned, tmp_path):
+    calls = tmp_path / "calls"
+
+    def degrees(graph):
+        with calls.open("a") as file:
+            file.write("x")
+        return graph.dense().sum(axis=0)
+
+    descriptor = ns.Descriptor("counted", degrees, kind="vector")
+    distance = ns.Distance("counted", descriptor=descriptor, metric="euclidean", aligned=aligned)
+    ns.explain(BEFORE, AFTER, distance)
+    assert calls.read_text() == "xx"
+
+
 def test_node_sets_that_differ_need_a_choice():
     g, h = nx.path_graph("abc"), nx.path_graph("abcd")
     with pytest.raises(ns.Undefined, match="node sets differ"):

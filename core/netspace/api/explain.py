@@ -107,7 +107,9 @@ def explain(
         f"{bound.label} does not match nodes by label, so {level} have no share of it: leave out "
         "`level=` to see its descriptors, or choose an aligned distance",
     )
-    with running(command_text("explain", [bound]), db, jobs, executor, progress) as runner:
+    command = command_text("explain", [bound])
+    # The shares need the descriptors that the value came from.
+    with running(command, db, jobs, executor, progress, remember=True) as runner:
         found = _explain_pair(runner, graphs, bound, level, nodes)
     found.attrs["names"] = [_name(given, side) for given, side in ((g, "A"), (h, "B"))]
     return found
