@@ -13,7 +13,6 @@ from netspace.api.compare import command_text, comparison_table
 from netspace.api.defaults import default_distances
 from netspace.api.inputs import GraphLike, as_graph
 from netspace.api.models import (
-    UNSEEN,
     ModelLike,
     graphs_a_round,
     labelling_generator,
@@ -33,7 +32,7 @@ from netspace.graph.alignment import Nodes
 from netspace.graph.graph import Graph
 from netspace.plugins.options import Option, Range
 from netspace.plugins.parts import Ensemble
-from netspace.plugins.points import SEED, Point, graph_parameters
+from netspace.plugins.points import SEED, UNSEEN, Point, graph_parameters
 from netspace.plugins.selection import Distances, resolve_distances
 from netspace.stats.matrices import cross_pairs
 from netspace.stats.significance import p_values, rounding

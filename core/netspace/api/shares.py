@@ -69,10 +69,8 @@ def node_shares(runner: Runner, distance: BoundDistance, changes: EdgeChanges) -
     """Each node's share of an aligned distance. A pair's share goes half to each of its ends."""
     terms = _aligned_terms(runner, distance, changes)
     if terms is not None and _kind(distance) == "edges":
-        others = (changes.n - 1) * (2 if changes.directed else 1)
-        absent = others - changes.at_nodes(np.ones(len(changes.codes)))
-        spread = 2 * terms[-1] * absent / max(absent.sum(), 1)
-        return _as_shares(changes.at_nodes(terms[:-1]) + spread, distance)
+        by_node = changes.at_nodes(terms[:-1]) + _absent_at_nodes(changes, terms[-1])
+        return _as_shares(by_node, distance)
     if terms is not None and _kind(distance) == "matrix" and terms.shape == (changes.n,) * 2:
         return _as_shares(terms.sum(axis=0) + terms.sum(axis=1), distance)
     if terms is not None and terms.shape[:1] == (changes.n,):  # a row for each node
@@ -83,6 +81,13 @@ def node_shares(runner: Runner, distance: BoundDistance, changes: EdgeChanges) -
     groups = [np.asarray(pairs, np.int64) for _, pairs in by_node]
     falls = _falls(runner, distance, changes, groups, "nodes")
     return _as_shares(np.bincount(np.unique(ends), falls, changes.n), distance)
+
+
+def _absent_at_nodes(changes: EdgeChanges, term: float) -> Floats:
+    """Spread the one term of all pairs without an edge over both ends of each such pair."""
+    pairs_at_a_node = (changes.n - 1) * (2 if changes.directed else 1)
+    absent = pairs_at_a_node - changes.at_nodes(np.ones(len(changes.codes)))
+    return np.asarray(2 * term * absent / max(absent.sum(), 1))
 
 
 def pair_shares(

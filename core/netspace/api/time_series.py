@@ -122,8 +122,14 @@ def _times(matrix: Any) -> Array:
     if isinstance(matrix, pd.DataFrame):
         index = matrix.index
         if index.dtype.kind in "iufM" and index.is_monotonic_increasing and index.is_unique:
-            return np.asarray(index.values)
+            return _as_array(index)
     return np.arange(len(matrix))
+
+
+def _as_array(times: Any) -> Array:
+    """Dates of any kind become NumPy's, in UTC."""
+    series = pd.Series(times)
+    return np.asarray(series, dtype="datetime64[us]" if series.dtype.kind == "M" else None)
 
 
 def _steps(matrix: Any) -> Array:
@@ -140,7 +146,7 @@ def _counts_steps(times: Array) -> bool:
 
 def _checked(times: ArrayLike, matrix: Any, kinds: str, what: str) -> Array:
     """The times as an array, one for each row, of one of these kinds of NumPy type."""
-    given = np.asarray(pd.Series(times).values)  # which makes dates of a list of them
+    given = _as_array(times)
     require(
         given.dtype.kind in kinds
         and np.isfinite(given).all()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import textwrap
 from typing import Any
 
@@ -57,8 +58,8 @@ def plot_explanation(table: pd.DataFrame, path: Target = None) -> Figure:
         if not part or table["share"][table["part"] == part].sum() >= _LEAST_PART
     }
     count = ("drawing" in about) + len(parts) + 1
-    columns = count if count <= 3 else 2 if count == 4 else 3
-    rows = -(-count // columns)
+    columns = 2 if count == 4 else min(count, 3)
+    rows = math.ceil(count / columns)
     with drawing(path, (_PANEL_INCHES * columns, 0.3 + 0.92 * _PANEL_INCHES * rows)) as figure:
         title = f"{plain(about['distance'])} = {about['value']:.4g} from {names[0]} to {names[1]}"
         figure.suptitle(title, fontweight="bold", wrap=True)
@@ -67,7 +68,8 @@ def plot_explanation(table: pd.DataFrame, path: Target = None) -> Figure:
             _graphs(next(panels), about["drawing"])
         for part, (axis_names, quantity) in parts.items():
             entries = table[table["part"] == part] if part else table
-            _descriptors(axes := next(panels), entries, axis_names, quantity, names)
+            axes = next(panels)
+            _descriptors(axes, entries, axis_names, quantity, names)
             if part:
                 axes.set_title(f"{plain(part)}: {entries['share'].sum():.0%} of the distance")
         _largest(next(panels), table)
@@ -198,7 +200,8 @@ def _one_against_other(axes: Axes, entries: pd.DataFrame, quantity: str, names: 
     sizes = 4 + 60 * entries["share"] / entries["share"].max()
     axes.scatter(entries["a"], entries["b"], sizes, COLOURS[0], alpha=0.6, linewidths=0)
     values = entries[["a", "b"]].to_numpy()
-    axes.plot(*[[values.min(), values.max()]] * 2, color=GREY, linewidth=0.6, zorder=0)
+    diagonal = [values.min(), values.max()]
+    axes.plot(diagonal, diagonal, color=GREY, linewidth=0.6, zorder=0)
     typical = np.median(np.abs(values[values != 0]))
     if np.abs(values).max() > 20 * typical:
         axes.set_xscale("symlog", linthresh=10 ** np.floor(np.log10(typical)))

@@ -120,6 +120,11 @@ class _Series:
         """The mean stretch of this length."""
         return scipy.linalg.toeplitz(self._usual_at_offset[:length])
 
+    def mean_distances(self, group: Ints) -> Floats:
+        """Each snapshot's mean distance to these rows of the matrix, without that to itself."""
+        totals = self.distances[group].sum(axis=0)[self.members]
+        return np.asarray(totals / (len(group) - np.isin(self.members, group)))
+
     def usual_move(self) -> float:
         """How far a series that mostly stands still goes when it moves. For any other it is 0."""
         successive = self.diagonal(1)
@@ -242,17 +247,16 @@ def _is_periodic(series: _Series, change: _Candidate) -> bool:
     position = change.position
     side = min(position - change.start, change.stop - position)
     before, after = np.split(series.members[position - side : position + side], 2)
-    to_before, to_after = (
-        series.distances[group].sum(axis=0) / (side - np.isin(range(len(series.distances)), group))
-        for group in (before, after)
-    )
-    leanings = sliding_window_view((to_before - to_after)[series.members], side).mean(axis=1)
+    # A snapshot leans to the later state by as much as it is further from the earlier one.
+    leanings = series.mean_distances(before) - series.mean_distances(after)
+    leanings = sliding_window_view(leanings, side).mean(axis=1)
     earlier, later = leanings[:-side], leanings[side:]
     low, high = earlier[position - side], later[position - side]
     middle = (low + high) / 2
     crosses = (earlier < middle) != (later < middle)
     rises = np.where(crosses, later - earlier, 0)
-    alike, reverse = (side + np.flatnonzero(way * rises > (high - low) / 2) for way in (1, -1))
+    alike = side + np.flatnonzero(rises > (high - low) / 2)
+    reverse = side + np.flatnonzero(rises < (low - high) / 2)
     # Three days have only two nights between them, so the reverse switch counts too.
     reverse_recurs = series.recurs(side + int(rises.argmin()), reverse, side)
     return reverse_recurs or series.recurs(position, alike, side)

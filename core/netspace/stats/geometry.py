@@ -12,6 +12,9 @@ MAX_IN_TRIANGLES = 1500
 """The triangles of this many graphs take seconds. Of a larger set, a sample is checked."""
 
 _ROUNDING = 1e-9
+_CELLS_A_BLOCK = 1 << 16
+"""Rows are taken in blocks that stay in the cache."""
+_DENSE_UP_TO = 200
 
 
 @dataclass(frozen=True)
@@ -53,11 +56,6 @@ def centred(matrix: Floats) -> Floats:
     result: Floats = matrix - matrix.mean(axis=0)
     result -= result.mean(axis=1, keepdims=True)
     return result
-
-
-_CELLS_A_BLOCK = 1 << 16
-"""Rows are taken in blocks that stay in the cache."""
-_DENSE_UP_TO = 200
 
 
 def scale(distances: Floats) -> tuple[Floats, float]:
