@@ -153,7 +153,8 @@ def by_ruptures(penalty: float) -> Method:
         values, vectors = np.linalg.eigh(-centring @ cells @ centring / 2)
         points = np.ascontiguousarray(vectors * np.sqrt(values.clip(0)))
         search = ruptures.KernelCPD("linear", min_size=3).fit(points)
-        ends = search.predict(pen=penalty * np.median(cells.diagonal(1)) / 2)
+        steps = cells.diagonal(1)
+        ends = search.predict(pen=penalty * (np.median(steps) or steps.mean() or 1) / 2)
         return list(matrix.index[ends[:-1]] if matrix.index.dtype.kind == "i" else ends[:-1])
 
     return method

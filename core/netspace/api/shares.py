@@ -77,8 +77,8 @@ def node_shares(runner: Runner, distance: BoundDistance, changes: EdgeChanges) -
         return _as_shares(terms.reshape(changes.n, -1).sum(axis=1), distance)
     changed = np.flatnonzero(changes.a != changes.b)
     ends = np.concatenate([end[changed] for end in changes.ends])
-    by_node = pd.Series(np.tile(changed, 2)).groupby(ends)
-    groups = [np.asarray(pairs, np.int64) for _, pairs in by_node]
+    pairs_by_node = pd.Series(np.tile(changed, 2)).groupby(ends)
+    groups = [np.asarray(pairs, np.int64) for _, pairs in pairs_by_node]
     falls = _falls(runner, distance, changes, groups, "nodes")
     return _as_shares(np.bincount(np.unique(ends), falls, changes.n), distance)
 

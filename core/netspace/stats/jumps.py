@@ -217,7 +217,7 @@ def _misfit(course: Floats, terms: list[Floats], intervals: Floats) -> float:
         kept = np.append(0, persistence**intervals)[:, None]
         spreads = np.sqrt(1 - kept**2).clip(1e-6)
         news = (columns - kept * np.roll(columns, 1, axis=0)) / spreads
-        residual = np.linalg.qr(news, "r")[-1, -1]
+        residual = np.linalg.qr(news).R[-1, -1]  # of the last column, given the others
         # The likelihood charges for a wide spread, which makes any residual look small.
         misfits.append((residual * np.exp(np.log(spreads).mean())) ** 2)
     return float(min(misfits))
