@@ -1,3 +1,4 @@
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 
 import netspace as ns
 from netspace.api.sweep import SweepPlan, pairs_needed
+from netspace.plugins.points import Series
 
 POINT = {"n": 12, "p": 0.3}
 
@@ -69,11 +71,39 @@ def test_the_outcome_depends_neither_on_the_store_nor_on_the_workers():
 
 def test_counts_from_pilots_that_say_little():
     pilot = pd.DataFrame(
-        [(1, 0.04), (0, 0), (1e-16, 1e-16), (np.nan, np.nan), (1, np.nan), (1, 9)],
+        [(1, 0.04), (1, 0.02), (0, 0), (1e-16, 1e-16), (np.nan, np.nan), (1, np.nan), (1, 9)],
         columns=["mean", "sem"],
     )
-    counts = pairs_needed(SweepPlan("gnp", **POINT, precision=0.02), 0.02, pilot)
-    assert counts.tolist() == [600, 100, 100, 100, 10_000, 10_000]
+    plan = SweepPlan("gnp", **POINT, precision=0.02, pairs=50_000)
+    counts = pairs_needed(plan, 0.02, pilot, np.full(len(pilot), 100))
+    assert counts.tolist() == [600, 100, 10_000, 10_000, 100, 50_000, 50_000]
+
+
+def test_a_pilot_of_zeros_is_not_taken_for_a_precise_mean():
+    p = 3e-4
+    rare = partial(ns.sweep, "gnp", n=4, p=p, distances="HAM", jobs=0)
+    assert rare(pairs=100)["mean"].item() == 0
+    row = rare(precision=0.1, pairs=2000).iloc[0]
+    assert row["pairs"] == 2000
+    assert row["mean"] == pytest.approx(2 * p * (1 - p), abs=1.96 * row["sem"])
+
+
+def test_outliers_that_come_after_the_pilot_get_more_pairs():
+    """A rare disconnected graph moves LSD a long way, and this pilot has none."""
+    rare = partial(ns.sweep, "gnp", n=12, p=0.5, distances="LSD", jobs=0)
+    pilot, row = rare(pairs=100).iloc[0], rare(precision=0.06).iloc[0]
+    assert row["sd"] > 2 * pilot["sd"]
+    assert row["sem"] <= 0.06 * row["mean"]
+
+
+def test_a_later_round_takes_pairs_that_another_distance_already_has():
+    plan = SweepPlan("gnp", **POINT, distances=["HAM", "DJS"])
+    with ns.Runner(jobs=0) as runner:
+        sampled = runner.sampled_pairs([Series(plan.points[0], 0, plan.design)], plan.distances)
+        runner.evaluate_samples(sampled, np.array([[5, 20]]), "")
+        assert sampled.pairs_to_add(np.array([[10, 22]])) == 5 + 2
+        runner.evaluate_samples(sampled, np.array([[10, 22]]), "")
+        assert sampled.results().summary()["pairs"].tolist() == [10, 22]
 
 
 def test_a_cap_that_is_too_low_is_reported(caplog):

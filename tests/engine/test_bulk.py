@@ -1,5 +1,7 @@
 """A matrix that is filled in blocks has the values of its pairs."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 import scipy
@@ -8,7 +10,10 @@ from hypothesis import strategies as st
 
 import netspace as ns
 from netspace import numerics
+from netspace.common.outcomes import Outcomes
+from netspace.engine import pairs
 from netspace.engine.bulk import fills_blocks
+from netspace.engine.pair_sets import PairGrid
 
 
 def reweighted(graph, seed, spread):
@@ -50,6 +55,54 @@ def test_a_matrix_has_the_values_of_its_pairs(distance):
             expected = [alone(graphs[row], other, distance) for other in graphs]
             expected[row] *= 0
             assert matrix[row] == pytest.approx(expected, rel=1e-8, abs=1e-14, nan_ok=True), name
+
+
+@pytest.mark.parametrize("distance", ["EMD", "WLD", "LPD", "DKS"])
+def test_small_tiles_give_the_same_matrix(distance, monkeypatch, caplog):
+    complete = SETS["mixed"][-2]
+    awkward = [ns.Graph.from_edges(1, [], []), *SETS["mixed"], RINGS[0]]
+    awkward += [reweighted(complete, seed, 3) for seed in (0, 1)]
+    expected = ns.pairwise(awkward, distance, undefined="empty", jobs=0)
+    monkeypatch.setattr(pairs, "_BLOCK_GRAPHS", 4)
+    found = ns.pairwise(awkward, distance, undefined="empty", jobs=0)
+    np.testing.assert_allclose(found, expected, atol=1e-9)
+    assert found.equals(found.T)
+    assert set(Counter(caplog.messages).values()) == {2}
+
+
+SOME_GRAPHS = st.lists(st.integers(0, 6), min_size=1, max_size=9).map(np.array)
+
+
+@given(SOME_GRAPHS, SOME_GRAPHS, st.integers(1, 5))
+def test_a_grid_asks_for_each_pair_once_and_fills_every_cell(rows, columns, side):
+    def value(a, b):
+        return 10.0 * np.minimum(a, b) + np.maximum(a, b)
+
+    grid, asked = PairGrid(rows, columns, 1), []
+    for slots in grid.tiles(grid.wanted[:, 0], side):
+        outcomes = Outcomes.empty(len(slots), 1)
+        outcomes.values[:, 0] = value(*grid.ends(slots).T)
+        grid.keep(slots, grid.wanted[slots], outcomes)
+        asked += outcomes.values[:, 0].tolist()
+    expected = value(rows[:, None], columns)
+    assert np.array_equal(grid.matrices()[0].values, expected)
+    assert sorted(asked) == np.unique(expected).tolist()
+
+
+def test_sets_that_overlap_store_each_pair_once():
+    rows, columns = [RINGS[i] for i in (2, 0, 2, 1)], [RINGS[i] for i in (3, 1, 0, 1)]
+    expected = [[ns.distance(g, h, "HAM") for h in columns] for g in rows]
+    for computed, reused in ((8, 0), (0, 8)):
+        with ns.Runner("lab.db", jobs=0) as runner:
+            assert ns.pairwise(rows, "HAM", columns).to_numpy() == pytest.approx(np.array(expected))
+        counts = runner.counts
+        assert (counts["results_computed"], counts["results_reused"]) == (computed, reused)
+
+
+def test_matrices_that_memory_cannot_hold_are_refused_at_once(monkeypatch):
+    monkeypatch.setattr("netspace.api.pairwise.total_memory", lambda: 2000)
+    with pytest.raises(ns.InputError, match="fewer distances at a time"):
+        ns.pairwise(RINGS, ["HAM", "JAC"])
 
 
 def test_a_plugin_fills_blocks_and_leaves_cells_to_its_function():

@@ -22,7 +22,7 @@ class Filters:
         ),
     ] = None
     distance: options.Distances = None
-    seed: Annotated[str | None, Option(help="Only these seeds. By default all are pooled.")] = None
+    seed: Annotated[str | None, Option(help="Only these seeds. Default: all, combined.")] = None
     run: Annotated[int | None, Option(help="Only what this run computed: see db status.")] = None
     author: Annotated[str | None, Option(help="Only what this login name's runs computed.")] = None
     graph: Annotated[

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 import math
-from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from numbers import Integral
@@ -17,13 +16,14 @@ from netspace.api.compare import caveats, command_text
 from netspace.api.defaults import default_distance
 from netspace.api.inputs import GraphLike, Graphs, is_one_graph, load_dataset, named_graphs
 from netspace.api.symmetry import require_symmetry
-from netspace.common.arrays import Array, Floats, Ints
+from netspace.common.arrays import Array, Floats
 from netspace.common.docstrings import shared_parameters
 from netspace.common.errors import Failed, require, unknown
+from netspace.common.machine import total_memory
 from netspace.common.notation import some_of, split_names
-from netspace.common.outcomes import RESOLUTION, Missing, Outcomes
+from netspace.common.outcomes import RESOLUTION
 from netspace.engine.backends import ExecutorLike
-from netspace.engine.matrices import matrix_by_blocks, suits_blocks
+from netspace.engine.pair_sets import Matrix
 from netspace.engine.runner import StoreLike, running
 from netspace.graph.alignment import Nodes
 from netspace.graph.graph import Graph
@@ -35,17 +35,12 @@ from netspace.plugins.selection import (
     resolve_distance,
     resolve_distances,
 )
-from netspace.stats.matrices import (
-    DistanceTable,
-    all_pairs,
-    check_size,
-    cross_pairs,
-    graphs_at_fault,
-    square,
-)
+from netspace.stats.matrices import DistanceTable, check_size, graphs_at_fault
 
 WhenUndefined = Literal["raise", "drop", "empty"]
 
+_BYTES_A_CELL = 9
+"""A value, and the mark that it is still wanted."""
 
 log = logging.getLogger("netspace")
 
@@ -117,7 +112,6 @@ def pairwise(
         rows = named_graphs(graphs)
         columns = {} if others is None else named_graphs(others)
         named = [*rows.items(), *columns.items()]
-        members = [graph for _, graph in named]
         check_size(len(rows) * len(columns) or math.comb(len(rows), 2))
         if distance is None:
             default, reason = default_distance(rows.values(), columns.values(), nodes)
@@ -129,18 +123,14 @@ def pairwise(
             chosen = [
                 resolve_distance(cast(DistanceLike, distance), max_nodes=max_nodes, **options)
             ]
-        runner.reword("matrix", command_text(f"matrix of {len(members):,} graphs", chosen))
+        runner.reword("matrix", command_text(f"matrix of {len(named):,} graphs", chosen))
         require_symmetry(runner, named, chosen, nodes)
-        filled = None
-        if not columns and len(chosen) == 1 and suits_blocks(runner, len(rows), chosen[0]):
-            filled, pairs = matrix_by_blocks(runner, members, chosen[0])
-        else:
-            pairs = cross_pairs(len(rows), len(columns)) if columns else all_pairs(len(rows))
-        outcomes = runner.evaluate(members, pairs, chosen, nodes)
-    layout = _Layout(rows, columns, pairs, nodes, filled)
+        _check_memory(len(rows) * len(columns or rows), len(chosen))
+        matrices = runner.evaluate_matrices([*rows.values()], [*columns.values()], chosen, nodes)
+    layout = _Layout(rows, columns, nodes)
     tables = {
-        bound.label: _table(layout, bound, outcomes[:, column], undefined)
-        for column, bound in enumerate(chosen)
+        bound.label: _table(layout, bound, matrix, undefined)
+        for bound, matrix in zip(chosen, matrices, strict=True)
     }
     return tables if _names_several(distance) else tables[chosen[0].label]
 
@@ -172,14 +162,20 @@ def suitable_distance(graphs: Graphs, *, nodes: Nodes = "same") -> str:
 
 @dataclass(frozen=True)
 class _Layout:
-    """The graphs of a table, and the pairs of their positions. A square table has no `columns`."""
+    """The graphs of a table. A square table has no `columns`."""
 
     rows: dict[Hashable, Graph]
     columns: dict[Hashable, Graph]
-    pairs: Ints
     nodes: Nodes
-    filled: Floats | None
-    """The square table's other cells, if `pairs` are not all of them."""
+
+
+def _check_memory(cells: int, distances: int) -> None:
+    needed = _BYTES_A_CELL * cells * distances
+    require(
+        needed <= total_memory(),
+        f"{distances} such matrices need {needed / 1e9:,.1f} GB, which is more than there is here: "
+        "ask for fewer distances at a time",
+    )
 
 
 def _names_several(distance: Distances) -> bool:
@@ -201,41 +197,38 @@ def _with_shared_options(
 
 
 def _table(
-    layout: _Layout, distance: BoundDistance, outcomes: Outcomes, undefined: WhenUndefined
+    layout: _Layout, distance: BoundDistance, matrix: Matrix, undefined: WhenUndefined
 ) -> pd.DataFrame:
     """One distance's table, with a line in the log for anything that its reader should know."""
-    rows, columns, pairs = layout.rows, layout.columns or layout.rows, layout.pairs
+    rows, columns, cells = layout.rows, layout.columns or layout.rows, matrix.values
     if notes := caveats([*rows.values(), *layout.columns.values()], distance):
         log.info(f"{distance.label}: {'; '.join(notes)}")
-    if distance.approximate:
-        _report_noise(distance.label, outcomes[pairs[:, 0] != pairs[:, 1]])
+    if distance.approximate and matrix.estimates:
+        _report_noise(distance.label, *np.concatenate(matrix.estimates, axis=1))
 
-    values = outcomes.values
-    cells = (
-        values.reshape(len(rows), -1)
-        if layout.columns
-        else square(len(rows), pairs, values, layout.filled)
-    )
+    if not layout.columns:
+        np.fill_diagonal(cells, np.where(np.isnan(cells.diagonal()), np.nan, 0))
     table = pd.DataFrame(cells, index=list(rows), columns=list(columns), copy=False)
-    if np.isnan(values).any():
-        kept = _graphs_to_keep(layout, distance.label, outcomes, undefined)
+    if matrix.reasons:
+        kept = _graphs_to_keep(layout, distance.label, matrix, undefined)
         table = table.loc[kept[: len(rows)], kept[-len(columns) :]]
     table = DistanceTable(table)
-    table.attrs = {"distance": distance.label, "failed": int(outcomes.having(Failed.status).sum())}
+    failed = (count for reason, count in matrix.reasons.items() if reason.status == Failed.status)
+    table.attrs = {"distance": distance.label, "failed": sum(failed)}
     return table
 
 
-def _graphs_to_keep(
-    layout: _Layout, label: str, outcomes: Outcomes, choice: WhenUndefined
-) -> Array:
+def _graphs_to_keep(layout: _Layout, label: str, matrix: Matrix, choice: WhenUndefined) -> Array:
     """Name the graphs that cause empty cells, and act on the user's choice."""
     names = [*layout.rows, *layout.columns]
-    empty = np.isnan(outcomes.values)
-    at_fault = sorted(graphs_at_fault(len(names), layout.pairs[empty]))
+    empty = np.isnan(matrix.values)
+    if layout.columns:
+        gaps = np.argwhere(empty) + np.array([0, len(layout.rows)])
+    else:
+        gaps = np.argwhere(np.triu(empty))
+    at_fault = sorted(graphs_at_fault(len(names), gaps))
     sound = ~np.isin(np.arange(len(names)), at_fault)
-    reasons: Counter[Missing] = Counter(outcomes.missing[empty].tolist())
-    failures = [reason for reason in reasons if reason.status == Failed.status]
-    reason = failures[0] if failures else reasons.most_common(1)[0][0]
+    reason = matrix.main_reason
 
     def error(ending: str) -> Exception:
         return replace(reason, note=f"{reason.note}. {ending}").error(label)
@@ -261,14 +254,12 @@ def _other_ways(layout: _Layout, label: str) -> str:
     return f'Choose another distance{example}, or leave the cells empty with `undefined="empty"`'
 
 
-def _report_noise(label: str, outcomes: Outcomes) -> None:
-    noisy = outcomes[outcomes.noises > 0]
-    if len(noisy.values):
-        unresolved = int((noisy.values <= RESOLUTION * noisy.noises).sum())
-        log.warning(
-            f"{label}: the median noise is {np.median(noisy.noises):.2g}, and "
-            f"{unresolved:,} of {len(noisy.values):,} pairs cannot be told apart"
-        )
+def _report_noise(label: str, values: Floats, noises: Floats) -> None:
+    unresolved = int((values <= RESOLUTION * noises).sum())
+    log.warning(
+        f"{label}: the median noise is {np.median(noises):.2g}, and "
+        f"{unresolved:,} of {len(values):,} pairs cannot be told apart"
+    )
 
 
 @shared_parameters

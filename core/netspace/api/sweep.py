@@ -37,8 +37,8 @@ _PAIRS = Option("pairs", int, None, Range(1, 10**8), optional=True)
 _PRECISION = Option("precision", float, None, Range(0, 1, above=True), optional=True)
 _PILOTS_AT_MOST = 100
 """With a precision, the default cap on the pairs is this many times the pilot."""
-_PILOT_MARGIN = 1.5
-"""A pilot's variance is itself uncertain: taken as it is, it misses the target half the time."""
+_MARGIN = 1.5
+"""A sample's variance is itself uncertain: taken as it is, it misses the target half the time."""
 _ROUNDING = 1e-13
 _STORED_COUNTS = ["pairs", "undefined", "failed"]
 
@@ -268,11 +268,14 @@ class SweepPlan:
         sampled = runner.sampled_pairs(self._series, self.distances)
         counts = np.full((len(self.points), len(self.distances)), self.first_pairs)
         runner.evaluate_samples(sampled, counts, f"{name}, pilot" if self.precision else name)
-        if self.precision:
-            needed = pairs_needed(self, self.precision, sampled.results().summary())
-            runner.evaluate_samples(sampled, needed.reshape(counts.shape), name)
-
         summary = sampled.results().summary()
+        while self.precision:
+            needed = pairs_needed(self, self.precision, summary, sampled.counts.ravel())
+            if np.array_equal(needed, sampled.counts.ravel()):
+                break
+            runner.evaluate_samples(sampled, needed.reshape(counts.shape), name)
+            summary = sampled.results().summary()
+
         computed = runner.counts["results_computed"] - counts_before["results_computed"]
         stored = int(summary[_STORED_COUNTS].to_numpy().sum())
         runner.counts["results_reused"] += max(0, stored - computed)
@@ -293,25 +296,27 @@ class SweepPlan:
         return summary, each_pair
 
     def _report_shortfalls(self, summary: pd.DataFrame) -> None:
-        """Name the distances that missed the precision or met their size limit, and say why."""
+        """Name the distances that reached the cap on the pairs before the precision."""
         if self.precision:
-            short = _relative_errors(summary) > self.precision
-            capped = summary[[*_STORED_COUNTS, "too_large"]].sum(axis=1) >= self.pairs
-            for rows, why in (
-                (short & capped, f"with {self.pairs:,} pairs: raise `pairs=`"),
-                (short & ~capped, "since the pilot understated the spread: ask for a smaller one"),
-            ):
-                if labels := ", ".join(summary["distance"][rows].unique()):
-                    log.warning(f"{labels} fell short of the precision {self.precision:g} {why}")
+            short = summary["distance"][_relative_errors(summary) > self.precision]
+            if labels := ", ".join(short.unique()):
+                log.warning(
+                    f"{labels} fell short of the precision {self.precision:g} "
+                    f"with {self.pairs:,} pairs: raise `pairs=`"
+                )
 
 
-def pairs_needed(plan: SweepPlan, precision: float, pilot: pd.DataFrame) -> Ints:
-    """A count for each row, fixed once: stopping when the error looks small would bias it."""
-    needed = np.ceil(_PILOT_MARGIN * plan.first_pairs * (_relative_errors(pilot) / precision) ** 2)
-    return plan.design.whole_blocks(needed.clip(plan.first_pairs, plan.pairs).astype(np.int64))
+def pairs_needed(plan: SweepPlan, precision: float, summary: pd.DataFrame, counts: Ints) -> Ints:
+    """How many pairs each row of a summary should have in all, given the `counts` that it has."""
+    errors = _relative_errors(summary)
+    needed = np.where(errors > precision, _MARGIN * counts * (errors / precision) ** 2, counts)
+    # If only zeros have been seen, the whole of the mean lies in pairs that are still to be met.
+    only_zeros = summary["mean"].to_numpy(float) <= _ROUNDING
+    needed[only_zeros] = _PILOTS_AT_MOST * plan.first_pairs
+    return plan.design.whole_blocks(np.ceil(needed).clip(counts, plan.pairs).astype(np.int64))
 
 
 def _relative_errors(summary: pd.DataFrame) -> Floats:
-    """0 where there is nothing to refine, and infinite where values are too few to tell."""
+    """0 where the mean is 0 or missing, and infinite where values are too few to tell."""
     errors = (summary["sem"] / summary["mean"]).fillna(np.inf)
     return errors.where(summary["mean"] > _ROUNDING, 0).to_numpy(float)

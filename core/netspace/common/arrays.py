@@ -32,6 +32,28 @@ def run_starts(ordered: Array) -> NDArray[np.bool_]:
     return starts
 
 
+def split_runs(items: Array, groups: Array) -> list[Array]:
+    """The items in pieces, one for each run of equal group numbers."""
+    return np.split(items, np.flatnonzero(run_starts(groups)))[1:]
+
+
+def occurring(positions: Ints) -> Ints:
+    """As `distinct`, with no sorting, for many positions in a short list."""
+    return np.flatnonzero(np.bincount(positions.ravel("K")))
+
+
+def rows_where(rows: Array, chosen: Array) -> Array:
+    """The rows that a mask has chosen, with no copy if that is all of them."""
+    return rows if chosen.all() else rows.compress(chosen, axis=0)
+
+
+def places_in(positions: Ints | list[int], count: int) -> Ints:
+    """For each number below `count`, its place among these distinct positions, or else -1."""
+    places = np.full(count, -1)
+    places[positions] = np.arange(len(positions))
+    return places
+
+
 def distinct(values: Array, *, reuse: bool = False) -> Array:
     """Find the distinct values. `np.unique` hashes integers, which is many times slower.
 

@@ -41,6 +41,11 @@ def _inert(cell: Any) -> Any:
     return f"'{cell}" if risky else cell
 
 
+def open_csv(path: Path) -> TextIO:
+    """Open a file for `write_csv`."""
+    return path.open("w", encoding="utf-8", errors="backslashreplace", newline="")
+
+
 def write_csv(table: pd.DataFrame, file: TextIO, *, header: bool = True) -> None:
     """A table as CSV, without its index."""
     safe = table.copy(deep=False)
@@ -67,10 +72,7 @@ def save_table(table: pd.DataFrame, target: str | os.PathLike[str] | TextIO) -> 
     if not isinstance(target, str | os.PathLike):
         write_csv(table, target)
         return
-    with (
-        replacing(Path(target)) as draft,
-        draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
-    ):
+    with replacing(Path(target)) as draft, open_csv(draft) as file:
         write_csv(table, file)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from netspace.common.arrays import Array, Ints
+from netspace.common.arrays import Array, Ints, occurring, rows_where
 from netspace.common.outcomes import Estimate, Missing, Outcomes
 from netspace.engine.bulk import evaluate_in_bulk
 from netspace.engine.descriptors import DescribedGraph, DescriptorKey, DescriptorValues, size_of
@@ -97,7 +97,8 @@ def compare_batch(distances: tuple[BoundDistance, ...], batch: Batch) -> BatchRe
         for column, rows, graphs in _in_turn(distances, batch, result):
             distance = distances[column]
             if len(rows) > 2 * len(graphs):
-                values = evaluate_in_bulk(distance, graphs, batch.members[rows])
+                pairs = batch.members if len(rows) == len(batch.members) else batch.members[rows]
+                values = evaluate_in_bulk(distance, graphs, pairs)
                 outcomes.values[rows, column] = values
                 rows = rows[np.isnan(values)]
             for row, (a, b) in zip(rows.tolist(), batch.members[rows].tolist(), strict=True):
@@ -125,8 +126,8 @@ def _in_turn(
         columns = np.flatnonzero(wanted.any(axis=0)).tolist()
         planned, last_used = _lifetimes(tuple(distances[column] for column in columns))
         graphs = {}
-        members = batch.members[group][wanted.any(axis=1)]
-        for position in np.flatnonzero(np.bincount(members.ravel())).tolist():
+        members = rows_where(batch.members[group], wanted.any(axis=1))
+        for position in occurring(members).tolist():
             graph = batch.graphs[position]
             graph = unpack_graph(graph) if isinstance(graph, bytes) else graph
             graphs[position] = DescribedGraph(graph, batch.known.get(position, {}), planned)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from netspace.common.arrays import Floats, Ints, distinct, run_starts
+from netspace.common.arrays import Floats, Ints, distinct, occurring, places_in, split_runs
 from netspace.common.outcomes import Missing
 from netspace.engine.descriptors import DescribedGraph
 from netspace.engine.metrics import arguments, hides_weights
@@ -37,19 +37,20 @@ def evaluate_in_bulk(
             by_node_set.setdefault(nodes, []).append(position)
     for positions in by_node_set.values():
         inside, among = _pairs_among(positions, pairs)
-        if len(inside) > len(positions) > 2:
+        if len(among) > len(positions) > 2:
             members = [graphs[position] for position in positions]
             values[inside] = _values(distance, distance.definition, members, among)
     return values
 
 
-def _pairs_among(positions: list[int], pairs: Ints) -> tuple[Ints, Ints]:
+def _pairs_among(positions: list[int], pairs: Ints) -> tuple[Ints | slice, Ints]:
     """The rows of the pairs that have both ends in a list, and those ends' places in the list."""
-    places = np.full(max([pairs.max(), *positions]) + 1, -1)
-    places[positions] = np.arange(len(positions))
-    among = places[pairs]
+    count = max([int(pairs.max()), *positions]) + 1
+    if positions == list(range(count)):  # as they usually are
+        return slice(None), pairs
+    among = places_in(positions, count)[pairs]
     inside = np.flatnonzero((among[:, 0] >= 0) & (among[:, 1] >= 0))
-    return inside, among if len(inside) == len(pairs) else among[inside]
+    return inside, among[inside]
 
 
 def _values(
@@ -73,38 +74,39 @@ def _values(
 
 def _from_descriptors(distance: BoundDistance, described: list[Any], pairs: Ints) -> Floats:
     """By the metric's block function, and then by broadcasting for the cells that it leaves."""
-    assert distance.descriptor
-    kind = distance.descriptor.definition.kind if distance.metric.matched else ""
-    values = np.full(len(pairs), np.nan)
-    if distance.metric.block:
-        firsts, seconds = (np.flatnonzero(np.bincount(ends)) for ends in pairs.T)
-        cells = block_of(distance, described, firsts, seconds)
-        values = cells[firsts.searchsorted(pairs[:, 0]), seconds.searchsorted(pairs[:, 1])]
+    by_block = distance.metric.block is not None
+    values = _by_block(distance, described, pairs) if by_block else np.full(len(pairs), np.nan)
     left = np.flatnonzero(np.isnan(values))
     if _broadcasts(distance) and len(left):
         used = distinct(pairs[left])
         members = [described[position] for position in used]
-        if matched_length(kind, members) <= _BROADCAST_LENGTH:
+        if matched_length(_matched_kind(distance), members) <= _BROADCAST_LENGTH:
             values[left] = _broadcast(distance, members, used.searchsorted(pairs[left]))
     return values
 
 
-def block_of(distance: BoundDistance, described: list[Any], firsts: Ints, seconds: Ints) -> Floats:
-    """The block function's cells between the descriptors at two lists of ascending positions."""
-    assert distance.descriptor
+def _by_block(distance: BoundDistance, described: list[Any], pairs: Ints) -> Floats:
+    """From one call of the block function, between the pairs' first ends and their second."""
     block = distance.metric.block
     assert block
-    kind = distance.descriptor.definition.kind if distance.metric.matched else ""
-    rows, weights = stack(kind, described)
+    firsts, seconds = map(occurring, pairs.T)
+    rows, weights = stack(_matched_kind(distance), described)
     a = rows if len(firsts) == len(described) else rows[firsts]
     b = a if np.array_equal(firsts, seconds) else rows[seconds]
     cells = block(a, b, *([] if weights is None else [weights]), **distance.metric_options)
-    return _only_distances(np.asarray(cells, dtype=float))
+    row_of, column_of = (places_in(ends, len(described)) for ends in (firsts, seconds))
+    cell_numbers = (row_of * len(seconds))[pairs[:, 0]] + column_of[pairs[:, 1]]
+    return _only_distances(np.asarray(cells, dtype=float).take(cell_numbers))
+
+
+def _matched_kind(distance: BoundDistance) -> str:
+    """The kind by which the descriptors are lined up, or "" if the metric takes them whole."""
+    descriptor = distance.descriptor
+    return descriptor.definition.kind if descriptor and distance.metric.matched else ""
 
 
 def _broadcasts(distance: BoundDistance) -> bool:
-    kind = distance.descriptor.definition.kind if distance.descriptor else ""
-    return distance.metric.broadcasts and distance.metric.matched and kind in MATCHERS
+    return distance.metric.broadcasts and _matched_kind(distance) in MATCHERS
 
 
 def _broadcast(distance: BoundDistance, described: list[Any], pairs: Ints) -> Floats:
@@ -112,7 +114,7 @@ def _broadcast(distance: BoundDistance, described: list[Any], pairs: Ints) -> Fl
     matched = arguments(distance, described)
     rows, weights = np.array(matched[: len(described)]), matched[len(described) :]
     order = np.argsort(pairs[:, 0], kind="stable")
-    for chosen in np.split(order, np.flatnonzero(run_starts(pairs[order, 0])))[1:]:
+    for chosen in split_runs(order, pairs[order, 0]):
         first, others = rows[pairs[chosen[0], 0]], rows[pairs[chosen, 1]]
         values[chosen] = distance.metric(first, others, *weights, **distance.metric_options)
     return values

@@ -77,9 +77,8 @@ class Evaluator:
         for status in (Failed.status, TooLarge.status):
             for row, column in np.argwhere(result.outcomes.having(status)).tolist():
                 if (column, status) not in self._first_failures:
-                    first = self._first_failures[column, status] = result.outcomes.missing[
-                        row, column
-                    ]
+                    first = result.outcomes.missing[row, column]
+                    self._first_failures[column, status] = first
                     log_traceback(first)
                 self._failures[column, status] += 1
         return result

@@ -2,23 +2,32 @@
 
 from __future__ import annotations
 
-import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import cached_property
 from itertools import compress
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 import scipy
 
-from netspace.common.arrays import Array, Ints, distinct, evenly_spaced, run_starts
+from netspace.common.arrays import (
+    Array,
+    Ints,
+    distinct,
+    evenly_spaced,
+    occurring,
+    places_in,
+    split_runs,
+)
 from netspace.common.outcomes import Outcomes
 from netspace.engine.batches import Batch, BatchResult
 from netspace.engine.bulk import fills_blocks
 from netspace.engine.descriptors import RECENT, DescribedGraph, DescriptorCache
 from netspace.engine.evaluator import RECHECKED_PAIRS, Evaluator
 from netspace.engine.metrics import is_blind_to, only_weights_differ
+from netspace.engine.pair_sets import PairSet, in_pieces
 from netspace.engine.pool import Job
 from netspace.graph.graph import Graph
 from netspace.plugins.binding import BoundDistance
@@ -41,7 +50,6 @@ _LONG_ORDER = 2_000
 _NODES_A_BATCH, _ENOUGH_BATCHES = (500, 4_000), 32
 _NODES_AN_INSERT = 100_000
 _PAIRS_A_LOOKUP = 20_000
-_PAIRS_A_SORT = 2_000_000
 
 
 class GraphsInHand:
@@ -82,30 +90,28 @@ class GraphsInHand:
         jobs = map(job, self._by_nodes(positions, nodes))
         self._drive("describing graphs", len(positions), jobs)
 
-    def evaluate(self, pairs: Ints) -> Outcomes:
-        """The outcome of each distance on each of these distinct pairs of positions."""
-        outcomes = self._look_up(pairs)
-        wanted = ~outcomes.final
-        unfinished, used = np.flatnonzero(wanted.any(axis=1)), np.asarray(wanted.any(axis=0))
+    def evaluate(self, pairs: PairSet) -> None:
+        """Give each of these pairs the outcomes that it wants."""
+        self._look_up(pairs)
+        wanted = pairs.wanted
+        unfinished, used = np.asarray(wanted.any(axis=1)), np.asarray(wanted.any(axis=0))
 
-        def job(rows: Ints, columns: Array, cache: DescriptorCache | None) -> Job[int]:
-            cells = wanted[rows] & columns
-            batch, stored = self._batch(pairs[rows], cells, cache)
+        def job(slots: Ints, columns: Array, cache: DescriptorCache | None) -> Job[int]:
+            cells = wanted[slots] & columns
+            batch, stored = self._batch(pairs.ends(slots), cells, cache)
             result = yield from self._evaluator.compare(replace(batch, alone=not cache), stored)
-            for column in np.flatnonzero(columns):
-                done = cells[:, column]
-                outcomes[rows[done], column] = result.outcomes[done, column]
-            return int(cells.sum())
+            pairs.keep(slots, cells, result.outcomes)
+            return int(np.count_nonzero(cells))
 
-        total = int(wanted.sum())
-        if len(unfinished) == 1:  # nothing to share, so the descriptors need not leave the worker
-            steps = (job(unfinished, columns, None) for columns in self._steps(used))
+        total = int(np.count_nonzero(wanted))
+        # A single pair shares nothing, so its descriptors need not leave the worker.
+        if np.count_nonzero(unfinished) == 1:
+            steps = (job(np.flatnonzero(unfinished), each, None) for each in self._steps(used))
             self._drive("computing distances", total, steps, in_turn=True)
         elif total:
-            with closing(self._described(pairs[unfinished], used)) as cache:
-                tiles = self._tiles(pairs, wanted, cache)
+            with closing(self._described(pairs.graphs_of(unfinished), used)) as cache:
+                tiles = self._tiles(pairs, cache)
                 self._drive("computing distances", total, (job(*tile, cache) for tile in tiles))
-        return outcomes
 
     def _steps(self, used: Array) -> list[Array]:
         """The distances for a single pair, in steps that are stored one by one if it takes long.
@@ -125,7 +131,7 @@ class GraphsInHand:
     def _batch(
         self, pairs: Ints, cells: Array, cache: DescriptorCache | None = None
     ) -> tuple[Batch, list[StoredGraph]]:
-        members = np.flatnonzero(np.bincount(pairs.ravel()))
+        members = occurring(pairs)
         graphs, stored = self._take(members)
         keys = self._final_keys(np.asarray(cells.any(axis=0)))
         known = {
@@ -133,97 +139,110 @@ class GraphsInHand:
             for position, member in enumerate(members.tolist())
             if cache
         }
-        places = np.empty(len(self._graphs), dtype=np.int64)
-        places[members] = np.arange(len(members))
+        places = places_in(members, len(self._graphs))
         return Batch(graphs, places[pairs], cells, known), stored
 
     def _final_keys(self, columns: Array) -> set[str]:
         used = compress(self._evaluator.distances, columns)
         return {final.key for distance in used for final in distance.final_descriptors}
 
-    def _look_up(self, pairs: Ints) -> Outcomes:
+    def _look_up(self, pairs: PairSet) -> None:
+        """Give the pairs the outcomes that are stored, which they then no longer want."""
         distances, storage = self._evaluator.distances, self._evaluator.storage
-        outcomes = Outcomes.empty(len(pairs), len(distances))
-        if storage:
-            for start in range(0, len(pairs), _PAIRS_A_LOOKUP):
-                rows = slice(start, start + _PAIRS_A_LOOKUP)
-                outcomes[rows] = storage.outcomes(distances, self._stored, pairs[rows])
-            self._forget_misleading(pairs, outcomes)
-            self._recheck(pairs, outcomes)
-            storage.counts["results_reused"] += int(outcomes.final.sum())
-        return outcomes
+        if not storage:
+            return
+        edited = np.flatnonzero(self._evaluator.edited_columns).tolist()
+        to_recheck = {column: np.empty((0, 2), dtype=np.int64) for column in edited}
+        for slots in in_pieces(pairs.wanted[:, 0], _PAIRS_A_LOOKUP):
+            ends = pairs.ends(slots)
+            outcomes = storage.outcomes(distances, self._stored, ends)
+            self._forget_misleading(ends, outcomes)
+            reused = outcomes.final
+            pairs.keep(slots, reused, outcomes)
+            pairs.wanted[slots] = ~reused
+            storage.counts["results_reused"] += int(reused.sum())
+            for column, earlier in to_recheck.items():
+                found = ends[reused[:, column] & (ends[:, 0] != ends[:, 1])]
+                to_recheck[column] = np.concatenate([earlier, self._few_by_size(found)])
+        jobs = [self._recheck(*each) for each in to_recheck.items() if len(each[1])]
+        if jobs:
+            self._drive("checking stored results", len(jobs), jobs)
 
     def _forget_misleading(self, pairs: Ints, outcomes: Outcomes) -> None:
         """Whether a distance is blind to a pair is the host's rule, which no key covers."""
+        suspect = self._blind[pairs].all(axis=1) & ~np.isnan(outcomes.values)
+        for row, column in np.argwhere(suspect).tolist():
+            a, b = (self._viewed[end] for end in pairs[row])
+            if only_weights_differ(self._evaluator.distances[column], a, b):
+                outcomes.values[row, column] = np.nan
+
+    @cached_property
+    def _viewed(self) -> list[DescribedGraph]:
+        return [DescribedGraph(graph, {}) for graph in self._graphs]
+
+    @cached_property
+    def _blind(self) -> Array:
+        """For each graph and distance, whether the distance might miss a difference in weights."""
+        distances = self._evaluator.distances
         if not any(graph.weighted for graph in self._graphs):
-            return
-        described = [DescribedGraph(graph, {}) for graph in self._graphs]
-        for column, distance in enumerate(self._evaluator.distances):
-            blind = np.array([is_blind_to(distance, graph) for graph in described])
-            suspect = blind[pairs].all(axis=1) & ~np.isnan(outcomes.values[:, column])
-            for row in np.flatnonzero(suspect).tolist():
-                if only_weights_differ(distance, *(described[end] for end in pairs[row])):
-                    outcomes.values[row, column] = np.nan
+            return np.zeros((len(self._graphs), len(distances)), dtype=bool)
+        return np.array(
+            [[is_blind_to(each, graph) for each in distances] for graph in self._viewed]
+        )
 
-    def _recheck(self, pairs: Ints, outcomes: Outcomes) -> None:
-        """Recompute a few of the results of any edited plugin, from the smallest to the largest."""
-        edited = self._evaluator.edited_columns
-        if not edited.any():
-            return
-        reused = outcomes.final & edited & (pairs[:, :1] != pairs[:, 1:])
-        sizes = np.array([graph.n + graph.m for graph in self._graphs])[pairs].sum(axis=1)
+    def _few_by_size(self, pairs: Ints) -> Ints:
+        """As many of these pairs as are rechecked, from the smallest to the largest."""
+        by_size = np.argsort(self._sizes[pairs].sum(axis=1))
+        return pairs[evenly_spaced(by_size, RECHECKED_PAIRS)]
 
-        def job(column: int) -> Job[int]:
-            rows = np.flatnonzero(reused[:, column])
-            rows = evenly_spaced(rows[np.argsort(sizes[rows])], RECHECKED_PAIRS)
-            cells = reused[rows] & (np.arange(len(edited)) == column)
-            yield from self._evaluator.recheck(self._batch(pairs[rows], cells)[0], outcomes[rows])
-            return 1
+    @cached_property
+    def _sizes(self) -> Ints:
+        return np.array([graph.n + graph.m for graph in self._graphs])
 
-        columns = np.flatnonzero(reused.any(axis=0)).tolist()
-        self._drive("checking stored results", len(columns), map(job, columns))
+    def _recheck(self, column: int, pairs: Ints) -> Job[int]:
+        """Recompute a few of these stored pairs for a distance whose code has changed."""
+        distances, storage = self._evaluator.distances, self._evaluator.storage
+        assert storage
+        pairs = self._few_by_size(pairs)
+        cells = np.zeros((len(pairs), len(distances)), dtype=bool)
+        cells[:, column] = True
+        stored = storage.outcomes(distances, self._stored, pairs)
+        yield from self._evaluator.recheck(self._batch(pairs, cells)[0], stored)
+        return 1
 
-    def _described(self, pairs: Ints, used: Array) -> DescriptorCache:
-        """The descriptors of every graph in these pairs."""
+    def _described(self, positions: Ints, used: Array) -> DescriptorCache:
+        """The descriptors of these graphs."""
         cache = DescriptorCache()
 
         def keep(members: Ints, result: BatchResult) -> None:
             for position, member in enumerate(members.tolist()):
                 cache[member] = result.described.get(position, {})
 
-        self.describe(np.flatnonzero(np.bincount(pairs.ravel())), used, keep)
+        self.describe(positions, used, keep)
         return cache
 
-    def _tiles(
-        self, pairs: Ints, wanted: Array, cache: DescriptorCache
-    ) -> Iterator[tuple[Ints, Array]]:
+    def _tiles(self, pairs: PairSet, cache: DescriptorCache) -> Iterator[tuple[Ints, Array]]:
         """Square tiles of pairs, each with its distances, small enough to send to a worker.
 
         Distances that fill blocks get large tiles, and the others enough of them to share out.
         """
-        count = len(self._graphs)
         in_blocks = np.array([fills_blocks(distance) for distance in self._evaluator.distances])
         graph_bytes = max(16 * graph.m + 8 * graph.n for graph in self._graphs)
         for columns, most in (
             (in_blocks, _BLOCK_GRAPHS),
-            (~in_blocks, min(_TILE_GRAPHS, count // 6)),
+            (~in_blocks, min(_TILE_GRAPHS, len(self._graphs) // 6)),
         ):
-            bytes_each = graph_bytes + sum(cache.largest[key] for key in self._final_keys(columns))
-            side = max(1, min(most, _TILE_BYTES // (2 * bytes_each + 1)))
-            for start in range(0, len(pairs) if columns.any() else 0, _PAIRS_A_SORT):
-                slab = wanted[start : start + _PAIRS_A_SORT, columns]
-                rows = start + np.flatnonzero(slab.any(axis=1))
-                tile_rows, tile_columns = (pairs[rows] // side).T
-                tile_numbers = tile_rows * count + tile_columns
-                order = np.argsort(tile_numbers, kind="stable")
-                tiles = _split_runs(rows[order], tile_numbers[order])
-                random.Random(0).shuffle(tiles)  # or one graph's tiles could make a row of deaths
-                yield from ((tile, columns) for tile in tiles)
+            if columns.any():
+                keys = self._final_keys(columns)
+                bytes_each = graph_bytes + sum(cache.largest[key] for key in keys)
+                side = max(1, min(most, _TILE_BYTES // (2 * bytes_each + 1)))
+                chosen = np.asarray(pairs.wanted.any(axis=1, where=columns))
+                yield from ((slots, columns) for slots in pairs.tiles(chosen, side))
 
     def _by_nodes(self, positions: Ints, nodes: int) -> list[Ints]:
         """The positions in groups of about this many nodes."""
         nodes_so_far = np.cumsum([self._graphs[position].n for position in positions])
-        return _split_runs(positions, nodes_so_far // nodes)
+        return split_runs(positions, nodes_so_far // nodes)
 
     def _take(self, members: Ints) -> tuple[list[Graph], list[StoredGraph]]:
         stored = [self._stored[member] for member in members] if self._stored else []
@@ -240,8 +259,3 @@ def takes_long(graphs: Sequence[Graph], distances: Sequence[BoundDistance]) -> b
 def _matrix_order(distance: BoundDistance) -> int:
     """The order of its largest dense matrix, in multiples of the nodes, or 0 if it has none."""
     return distance.definition.order if distance.definition.cost == "cubic" else 0
-
-
-def _split_runs(items: Ints, groups: Ints) -> list[Ints]:
-    """The items in pieces, one for each run of equal group numbers."""
-    return np.split(items, np.flatnonzero(run_starts(groups)))[1:]

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple, TypeVar
 from netspace.common.errors import NetspaceError
 from netspace.common.machine import cores, free_memory
 from netspace.engine.backends import Backend, ExecutorLike, LocalBackend, backend_of
-from netspace.engine.progress import Advance
 from netspace.engine.worker import Pickled
 from netspace.plugins.options import Option, Range
 
@@ -93,7 +92,7 @@ class Pool:
             self.backend.check(plugins.data)
 
     def drive(
-        self, jobs: Iterable[Job[int]], advance: Advance, *, start_here: bool = False
+        self, jobs: Iterable[Job[int]], advance: Callable[[int], None], *, start_here: bool = False
     ) -> None:
         """Run every job to its end, and pass on the count that each returns.
 
@@ -108,7 +107,7 @@ class Pool:
             self._start_here(waiting, advance)
         self._drive_workers(waiting, advance)
 
-    def _start_here(self, waiting: Iterator[Job[int]], advance: Advance) -> None:
+    def _start_here(self, waiting: Iterator[Job[int]], advance: Callable[[int], None]) -> None:
         """The first job is not timed: it may pay for imports, which each worker would repeat."""
         timed = False
         while self._seconds_here < _SECONDS_HERE and (job := next(waiting, None)):
@@ -118,7 +117,7 @@ class Pool:
                 self._seconds_here += time.perf_counter() - started
             timed = True
 
-    def _drive_workers(self, waiting: Iterator[Job[int]], advance: Advance) -> None:
+    def _drive_workers(self, waiting: Iterator[Job[int]], advance: Callable[[int], None]) -> None:
         running: dict[Future[Any], tuple[Job[int], Call]] = {}
 
         def resume(job: Job[int], result: Any) -> None:

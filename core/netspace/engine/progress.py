@@ -6,15 +6,13 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-Advance = Callable[[int], None]
-
 _LOG_EVERY_SECONDS = 60
 
 log = logging.getLogger("netspace")
 
 
 @contextmanager
-def progress_bar(title: str, total: int, shown: bool) -> Iterator[Advance]:
+def progress_bar(title: str, total: int, shown: bool) -> Iterator[Callable[[int], None]]:
     """Yields a function to call with the count of each piece of work done."""
     if not shown:
         yield lambda _: None
@@ -38,7 +36,7 @@ def progress_bar(title: str, total: int, shown: bool) -> Iterator[Advance]:
         yield _logger(title, total)
 
 
-def _logger(title: str, total: int) -> Advance:
+def _logger(title: str, total: int) -> Callable[[int], None]:
     done, last = 0, time.monotonic()
 
     def advance(count: int) -> None:

@@ -23,6 +23,7 @@ from netspace.engine import probes
 from netspace.engine.backends import ExecutorLike
 from netspace.engine.batches import BatchResult
 from netspace.engine.evaluator import Evaluator
+from netspace.engine.pair_sets import Matrix, PairGrid, PairList
 from netspace.engine.pairs import GraphsInHand, takes_long
 from netspace.engine.pool import Call, Job, Pool, WorkerDied
 from netspace.engine.progress import progress_bar
@@ -290,25 +291,48 @@ class Runner:
         Outcomes
             With a row for each pair and a column for each distance.
         """
-        versions: dict[tuple[Any, ...], list[int]] = {}
-        for column, distance in enumerate(distances):
-            realigned = distance.aligned and nodes != "same"
-            versions.setdefault((realigned, distance.attributes), []).append(column)
-
-        def evaluate(columns: list[int]) -> Outcomes:
-            chosen = [distances[column] for column in columns]
-            seen = [chosen[0].with_own_attributes(graph) for graph in graphs]
-            aligned = align(seen, nodes, needed=chosen[0].aligned)
-            if storage := self.storage:
-                storage.record_forms(chosen, graphs, aligned, nodes)
-            return self._evaluate(aligned, pairs, chosen)
-
-        if len(versions) == 1:
-            return evaluate(*versions.values())
+        parts = [
+            (columns, self._evaluate(seen, pairs, [distances[column] for column in columns]))
+            for columns, seen in self._as_seen(graphs, distances, nodes)
+        ]
+        if len(parts) == 1:
+            return parts[0][1]
         outcomes = Outcomes.empty(len(pairs), len(distances))
-        for columns in versions.values():
-            outcomes[:, columns] = evaluate(columns)
+        for columns, part in parts:
+            outcomes[:, columns] = part
         return outcomes
+
+    def evaluate_matrices(
+        self,
+        rows: Sequence[Graph],
+        columns: Sequence[Graph],
+        distances: Sequence[BoundDistance],
+        nodes: Nodes = "same",
+    ) -> list[Matrix]:
+        """As `evaluate`, for each of some graphs with each of others, with no list of the pairs.
+
+        Parameters
+        ----------
+        rows, columns : sequence of Graph
+            If `columns` is empty, the rows are compared with each other.
+        distances : sequence of BoundDistance
+            As `resolve_distances` gives them.
+        nodes : {"same", "union", "common"}, default "same"
+            The nodes that aligned distances use. Other distances ignore it.
+
+        Returns
+        -------
+        list of Matrix
+            For each distance the `values`, and the `reasons` why any are missing.
+        """
+        matrices: dict[int, Matrix] = {}
+        for chosen, seen in self._as_seen([*rows, *columns], distances, nodes):
+            unique, positions = _distinct_graphs(seen)
+            of_rows, of_columns = np.split(positions, [len(rows)])
+            grid = PairGrid(of_rows, of_columns if columns else of_rows, len(chosen))
+            self._in_hand(unique, [distances[each] for each in chosen]).evaluate(grid)
+            matrices.update(zip(chosen, grid.matrices(), strict=True))
+        return [matrices[each] for each in range(len(distances))]
 
     def sampled_pairs(
         self, series: Sequence[Series], distances: Sequence[BoundDistance]
@@ -331,7 +355,8 @@ class Runner:
         points = [each.point for each in series]
         self.pool.check(Pickled((distances, points[0])))
         storage = self._storage(lasting=self.address is not None and points[0].stable)
-        if not (database := storage.records.database).writable:  # it is summarised from the store
+        database = storage.records.database
+        if not database.writable:  # a sweep is summarised from its store
             raise StoreError(f"{database.name} is read-only for you, and a sweep must write to it")
         evaluator = self._evaluator(distances, storage)
         self.pool.reserve(max(evaluator.memory_needed(*point.likely_size) for point in points))
@@ -350,7 +375,7 @@ class Runner:
         title : str
             For the progress bar.
         """
-        total = int((counts.max(axis=1) - sampled.counts.max(axis=1)).sum())
+        total = sampled.pairs_to_add(counts)
         self.drive(f"{title}: comparing pairs", total, sampled.jobs(counts))
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result | None]:
@@ -403,25 +428,42 @@ class Runner:
         in_turn : bool, default False
             Let no two jobs overlap.
         """
+        groups = [[job] for job in jobs] if in_turn else [jobs]
         token = _shared.set(None)  # a plugin that calls netspace here must not join this run
         try:
             with progress_bar(title, total, self.progress) as advance:
-                for together in ([job] for job in jobs) if in_turn else [jobs]:
+                for together in groups:
                     self.pool.drive(together, advance, start_here=start_here)
         finally:
             _shared.reset(token)
 
+    def _as_seen(
+        self, graphs: Sequence[Graph], distances: Sequence[BoundDistance], nodes: Nodes
+    ) -> Iterator[tuple[list[int], Sequence[Graph]]]:
+        """The positions of distances that see the same nodes and attributes, and what they see."""
+        alike: dict[tuple[Any, ...], list[int]] = {}
+        for position, distance in enumerate(distances):
+            realigned = distance.aligned and nodes != "same"
+            alike.setdefault((realigned, distance.attributes), []).append(position)
+        for positions in alike.values():
+            chosen = [distances[position] for position in positions]
+            seen = [chosen[0].with_own_attributes(graph) for graph in graphs]
+            aligned = align(seen, nodes, needed=chosen[0].aligned)
+            if storage := self.storage:
+                storage.record_forms(chosen, graphs, aligned, nodes)
+            yield positions, aligned
+
     def _evaluate(
         self, graphs: Sequence[Graph], pairs: Ints, distances: Sequence[BoundDistance]
     ) -> Outcomes:
-        if self.address is None and len(graphs) <= 2:  # hashing huge graphs would not pay
-            return self._in_hand(graphs, distances).evaluate(pairs)
-        unique, positions = _distinct_graphs(graphs)
-        in_hand = self._in_hand(unique, distances)
-        if len(unique) == len(graphs):
-            return in_hand.evaluate(pairs)
-        distinct_pairs, back = _distinct_pairs(positions[pairs], len(unique))
-        return in_hand.evaluate(distinct_pairs)[back]
+        back = None
+        if self.address is not None or len(graphs) > 2:  # hashing two huge graphs would not pay
+            graphs, positions = _distinct_graphs(graphs)
+            if len(graphs) < len(positions):
+                pairs, back = _distinct_pairs(positions[pairs], len(graphs))
+        listed = PairList(pairs, len(distances))
+        self._in_hand(graphs, distances).evaluate(listed)
+        return listed.outcomes if back is None else listed.outcomes[back]
 
     def _in_hand(self, graphs: Sequence[Graph], distances: Sequence[BoundDistance]) -> GraphsInHand:
         self.pool.check(Pickled(distances))
@@ -498,15 +540,12 @@ def running(
     """The runner for one public call. `command` describes the call for the store's history."""
     shared = _shared.get()
     has_own_settings = db is not None or jobs is not None or executor is not None
-    with (
-        nullcontext(shared)
-        if shared and not has_own_settings
-        else Runner(db, jobs, executor) as runner
-    ):
+    context = nullcontext(shared) if shared and not has_own_settings else Runner(db, jobs, executor)
+    with context as runner:
         before = runner.progress, runner.remember, runner._command
-        runner.remember |= remember
-        # A call made by another is part of that one's command.
-        runner.progress, runner._command = runner.progress or progress, runner._command or command
+        runner.progress = runner.progress or progress
+        runner.remember = runner.remember or remember
+        runner._command = runner._command or command  # a call made by another is part of that one
         try:
             yield runner
         finally:

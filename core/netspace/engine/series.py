@@ -6,7 +6,7 @@ import logging
 import math
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import compress, pairwise
+from itertools import chain, compress, pairwise
 
 import numpy as np
 
@@ -64,25 +64,28 @@ class SampledPairs:
         self._past_limit: set[int] = set()
         self._sampling_failures: dict[str, Missing] = {}
         """The first failure of each ensemble that had one."""
-        self._unsampled: list[list[int]] = [[] for _ in series]
+        self._unsampled: list[set[int]] = [set() for _ in series]
         self._rng = np.random.default_rng()
         self._sizes: dict[Hashable, _BatchSize] = {}
         self._in_flight: set[tuple[int, bytes]] = set()
 
+    def pairs_to_add(self, counts: Ints) -> int:
+        """How many pairs `jobs` will work on for these counts."""
+        spans = chain.from_iterable(map(_spans, self.counts, counts))
+        return sum(len(numbers) for numbers, _ in spans)
+
     def jobs(self, counts: Ints) -> Iterator[Job[int]]:
         """The jobs that raise the pairs of each series and distance to these counts."""
-        done, self.counts = self.counts.max(axis=1), counts
+        before, self.counts = self.counts, counts
         for index in self._rng.permutation(len(self._series)).tolist():
-            for start, stop in pairwise(sorted({int(done[index]), *counts[index].tolist()})):
-                for first in range(start, stop, _PAIRS_A_LOOKUP):
-                    numbers = range(first, min(first + _PAIRS_A_LOOKUP, stop))
-                    yield from self._jobs_among(index, numbers, used=counts[index] >= stop)
+            for numbers, used in _spans(before[index], counts[index]):
+                yield from self._jobs_among(index, numbers, used)
 
     @property
     def unsampled(self) -> Ints:
         """For each series and distance, the pairs for which the ensemble failed."""
         failed = zip(self._unsampled, self.counts, strict=True)
-        return np.array([np.sort(numbers).searchsorted(counts) for numbers, counts in failed])
+        return np.array([np.searchsorted(sorted(numbers), counts) for numbers, counts in failed])
 
     def report_failures(self) -> None:
         for failure in self._sampling_failures.values():
@@ -163,7 +166,7 @@ class SampledPairs:
         for failure in drawn.failures.values():
             self._sampling_failures.setdefault(series.point.ensemble.name, failure)
         failed = np.isin(members, list(drawn.failures)).any(axis=1)
-        self._unsampled[index] += numbers[failed].tolist()
+        self._unsampled[index].update(numbers[failed].tolist())
         sizes = np.array([graph.nodes for graph in drawn.graphs.values()])
         self._within_limits(sizes, used)
         if len(sizes) and (sizes == series.point.parameters.get("n")).all():
@@ -204,6 +207,15 @@ class SampledPairs:
     def _packed(self, graphs: list[StoredGraph]) -> list[bytes]:
         data = self._records.graph_data([graph.id for graph in graphs])
         return [data[graph.id] for graph in graphs]
+
+
+def _spans(before: Ints, after: Ints) -> Iterator[tuple[range, Array]]:
+    """The pairs that raise each distance's count, in short runs, each with its distances."""
+    for start, stop in pairwise(sorted({*before.tolist(), *after.tolist()})):
+        used = (before <= start) & (stop <= after)
+        if used.any():
+            for first in range(start, stop, _PAIRS_A_LOOKUP):
+                yield range(first, min(first + _PAIRS_A_LOOKUP, stop)), used
 
 
 def _as_positions(samples: dict[int, StoredGraph], members: Ints) -> tuple[list[StoredGraph], Ints]:

@@ -170,7 +170,7 @@ class RunStorage:
                         {"graph_id": graph.id, "key": stored_key, "name": name, "data": data}
                     )
         if compared is None:
-            self.records.save_descriptors(rows)
+            self.records.keep_rows(schema.descriptors, rows)
             return
         pairs, outcomes = compared
         self.records.save(pair_ids(graphs, pairs), self.distance_ids(distances), outcomes, rows)

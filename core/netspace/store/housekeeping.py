@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from netspace.common.arrays import batches
 from netspace.common.errors import InputError, require
 from netspace.common.notation import spell
-from netspace.common.output import replacing, write_csv
+from netspace.common.output import open_csv, replacing, write_csv
 from netspace.store import schema
 from netspace.store.database import Address, Database
 from netspace.store.datasets import stored_datasets
@@ -152,7 +152,7 @@ def export(selections: Sequence[Selection | NamedSelection], target: Address) ->
         if path.suffix.lower() == ".parquet":
             _write_parquet(counted(), draft)
         else:
-            with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+            with open_csv(draft) as file:
                 for number, chunk in enumerate(counted()):
                     write_csv(chunk, file, header=number == 0)
     return rows
@@ -209,7 +209,12 @@ class Pruning:
 
     def apply(self) -> None:
         """Remove it all, in one transaction."""
-        self.database.write(lambda connection: [*map(connection.execute, self.deletions)])
+
+        def delete(connection: sa.Connection) -> None:
+            for deletion in self.deletions:
+                connection.execute(deletion)
+
+        self.database.write(delete)
         if not self.database.is_postgres:  # Postgres reuses the space, and vacuums by itself
             self.database.outside_transaction("VACUUM")
 
@@ -280,7 +285,7 @@ def _plan_distances(plan: Pruning, ids: list[int], is_own: sa.ColumnElement[bool
         return _PROBED.in_(sa.select(distances.c.key).where(unused))
 
     # With no result left to protect, a probe would only refuse the edited plugin.
-    _plan_rows(plan, "tripwires", probes, guards_none_of(sa.true()), guards_none_of(~is_own))
+    _plan_rows(plan, "reference values", probes, guards_none_of(sa.true()), guards_none_of(~is_own))
 
 
 def _plan_descriptor_probes(plan: Pruning, of_descriptors: bool) -> None:
@@ -291,7 +296,9 @@ def _plan_descriptor_probes(plan: Pruning, of_descriptors: bool) -> None:
         ~probes.c.key.contains(":numpy-"),  # a point is probed before it is stored
     )
     unused = is_descriptor & _PROBED.not_in(cached)
-    _plan_rows(plan, "tripwires", probes, unused, is_descriptor if of_descriptors else unused)
+    _plan_rows(
+        plan, "reference values", probes, unused, is_descriptor if of_descriptors else unused
+    )
 
 
 def _plan_points(plan: Pruning, ids: list[int], is_own: sa.ColumnElement[bool]) -> None:
@@ -313,4 +320,4 @@ def _plan_points(plan: Pruning, ids: list[int], is_own: sa.ColumnElement[bool]) 
     _plan_rows(plan, "pairings", pairings, in_series)
     _plan_rows(plan, "samples", samples, samples.c.point_id.in_(ids))
     keys = sa.select(points.c.key).where(points.c.id.in_(ids))
-    _plan_rows(plan, "tripwires", probes, _PROBED.in_(keys))
+    _plan_rows(plan, "reference values", probes, _PROBED.in_(keys))

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from operator import itemgetter
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -47,6 +46,11 @@ def merge(source: Database, target: Database) -> MergeReport:
 
 def _mends_failure(ours: Row, theirs: Row) -> bool:
     return ours.get("status") == schema.FAILED and bool(theirs["status"] != schema.FAILED)
+
+
+def _reading(result: Row) -> float:
+    """A result's value or, if it has none, a negative number that stands for its status."""
+    return float(-result["status"] if result["value"] is None else result["value"])
 
 
 class _Merger:
@@ -209,7 +213,6 @@ class _Merger:
             self.report.disagreements[f"a sample of {where} is another graph"] += 1
 
     def _compare_results(self, ours: Row, theirs: Row) -> None:
-        readings: list[Any] = [[row["value"] or -row["status"]] for row in (ours, theirs)]
-        if theirs["status"] != schema.FAILED and not agree(*readings):
+        if theirs["status"] != schema.FAILED and not agree([_reading(ours)], [_reading(theirs)]):
             label = self.rows["distances"][ours["distance_id"]]["label"]
             self.report.disagreements[f"a value of {label} differs"] += 1

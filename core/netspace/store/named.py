@@ -155,7 +155,8 @@ class NamedSelection:
             after = first, 0
             while True:
                 bounds = sa.tuple_(*key) > after, results.c.pair <= last
-                rows += (found := self.database.tuples(query.where(*bounds)))
+                found = self.database.tuples(query.where(*bounds))
+                rows += found
                 if len(rows) >= _ROWS_A_PAGE:
                     yield _page(rows)
                     rows = []
@@ -231,8 +232,8 @@ class NamedSelection:
         }
         table = pd.DataFrame(columns).join(distances.drop(columns="distance"))
         if self.graphs:  # a graph that is equal to a wanted one has its id, but another name
-            own_names = self._names["own_name"].isin(wanted := [*map(schema.storable, self.graphs)])
-            wanted += self._names["name"][own_names].tolist()
+            wanted = [schema.storable(name) for name in self.graphs]
+            wanted += self._names["name"][self._names["own_name"].isin(wanted)].tolist()
             table = table[table["a"].isin(wanted) | table["b"].isin(wanted)]
         return table
 

@@ -42,6 +42,14 @@ _FIND_RESULTS = f"""
 SELECT pair, distance_id, value, noise, status, note FROM results
 WHERE pair {{pairs}} AND distance_id + 0 IN ({{distances}})
   AND (status <> {schema.FAILED} OR run_id = {{run:d}})"""
+_FOUND_FIELDS = [
+    ("pair", np.int64),
+    ("distance", np.int64),
+    ("value", float),
+    ("noise", float),
+    ("status", np.int64),
+    ("note", object),
+]
 # Built once, since it is asked for every few graphs.
 _FIND_DESCRIPTORS = sa.select(*descriptors.c["graph_id", "key", "data"]).where(
     descriptors.c.graph_id.in_(sa.bindparam("ids", expanding=True)),
@@ -210,17 +218,16 @@ class Records:
         )
         if not stored:
             return found
-        pair, distance, values, noises, statuses, notes = zip(*stored, strict=True)
-        rows, columns = positions_in(pairs, pair), positions_in(distances, distance)
-        found.values[rows, columns] = np.array(values, dtype=float)
-        found.noises[rows, columns] = np.array(noises, dtype=float)
-        for cell in np.flatnonzero(statuses).tolist():
-            missing = Missing(schema.STATUSES[statuses[cell]], notes[cell] or "")
-            found.missing[rows[cell], columns[cell]] = missing
+        fields = np.array(stored, dtype=_FOUND_FIELDS)
+        rows = positions_in(pairs, fields["pair"])
+        columns = positions_in(distances, fields["distance"])
+        found.values[rows, columns], found.noises[rows, columns] = fields["value"], fields["noise"]
+        lacking = fields["status"] != schema.OK
+        found.missing[rows[lacking], columns[lacking]] = [
+            Missing(schema.STATUSES[status], note or "")
+            for status, note in fields[["status", "note"]][lacking].tolist()
+        ]
         return found
-
-    def save_descriptors(self, rows: Sequence[Row]) -> None:
-        self.keep_rows(descriptors, rows)
 
     def save(
         self, pairs: Ints, distances: Sequence[int], outcomes: Outcomes, described: Sequence[Row]
@@ -310,9 +317,9 @@ def insert_results(connection: sa.Connection, columns: Sequence[Array]) -> None:
         lists = tuple(column.tolist() for column in columns)
         connection.exec_driver_sql(_ADD_RESULTS.format(rows=_POSTGRES_ROWS), lists)
         return
-    cells = np.column_stack([column.astype(object) for column in columns])
-    for start in range(0, len(cells), _SQLITE_ROWS_A_STATEMENT):
-        rows = cells[start : start + _SQLITE_ROWS_A_STATEMENT]
+    for start in range(0, len(columns[0]), _SQLITE_ROWS_A_STATEMENT):
+        some = slice(start, start + _SQLITE_ROWS_A_STATEMENT)
+        rows = np.column_stack([column[some].astype(object) for column in columns])
         statement = _ADD_RESULTS.format(rows=f"VALUES {', '.join([_SQLITE_ROW] * len(rows))}")
         connection.exec_driver_sql(statement, tuple(rows.ravel().tolist()))
 
@@ -326,10 +333,10 @@ def find_results(
     for start in range(0, len(pairs), _VALUES_A_STATEMENT):
         batch = pairs[start : start + _VALUES_A_STATEMENT].tolist()
         if connection.dialect.name == "postgresql":
-            among, values = "= ANY(%b::int8[])", (batch,)
+            condition, values = "= ANY(%b::int8[])", (batch,)
         else:
-            among, values = f"IN ({', '.join('?' for _ in batch)})", tuple(batch)
-        statement = _FIND_RESULTS.format(pairs=among, distances=listed, run=run)
+            condition, values = f"IN ({', '.join('?' for _ in batch)})", tuple(batch)
+        statement = _FIND_RESULTS.format(pairs=condition, distances=listed, run=run)
         rows += plain_rows(connection.exec_driver_sql(statement, values))
     return rows
 

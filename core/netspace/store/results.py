@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,6 +25,9 @@ RAW = ["seed", "pair", "distance", "value", "status", "noise", "note", "run"]
 IDENTITY = ["version", "design", "key"]
 """What tells apart rows that must never be averaged together."""
 
+_OUTCOME = [name for name in RAW if name != "distance"]
+_STATUSES = dict(enumerate(schema.STATUSES))
+_RAW_TYPES: Any = {"value": float, "noise": float, "note": "string"}
 _BLOCKS_A_READ = 2_000
 
 
@@ -95,7 +99,9 @@ class Selection:
         rows = self._fetch(
             series, numbers, *results.c["value", "status", "noise", "note", "run_id"]
         )
-        found = pd.DataFrame(rows, columns=["pair", "column", "value", *RAW[4:]])
+        found = pd.DataFrame(
+            rows, columns=["pair", "column", "value", "status", "noise", "note", "run"]
+        )
         found["column"] = self._positions(found["column"].to_numpy(np.int64))
         found = found[found["pair"] < series.counts[found["column"]]]
         found = found.sort_values(["pair", "column"], ignore_index=True).astype(_RAW_TYPES)
@@ -124,17 +130,17 @@ class Selection:
         point = group.point
         for distance in self.distances:
             key = key_of(point["ensemble"], point["version"], point["source"], distance["key"])
-            yield {
+            names = {
                 "ensemble": point["ensemble"],
                 **point["parameters"],
                 "distance": distance["label"],
                 "version": distance["version"] + point["version"] - 1,
                 "design": group.design,
                 "key": key[:8],
-                **(
-                    {"latest": point["latest"] and distance["latest"]} if self._has_variants else {}
-                ),
             }
+            if self._has_variants:
+                names["latest"] = point["latest"] and distance["latest"]
+            yield names
 
     def _positions(self, ids: Ints) -> Ints:
         return positions_in([distance["id"] for distance in self.distances], ids)
@@ -160,11 +166,6 @@ class Selection:
         return cells
 
 
-_OUTCOME = [name for name in RAW if name != "distance"]
-_STATUSES = dict(enumerate(schema.STATUSES))
-_RAW_TYPES: Any = {"value": float, "noise": float, "note": "string"}
-
-
 def _windows(series: StoredSeries, block: int) -> Iterator[range]:
     stop, size = int(series.counts.max(initial=0)), _BLOCKS_A_READ * block
     return (range(start, min(start + size, stop)) for start in range(0, stop, size))
@@ -179,7 +180,7 @@ class RunningSummary:
 
     def __init__(self, distances: int, *, keep_values: bool = False) -> None:
         self._origin = np.full(distances, np.nan)
-        self._sums = np.zeros((9, distances))
+        self._sums: dict[str, Floats] = defaultdict(lambda: np.zeros(distances))
         self._chunks: list[Floats] | None = [] if keep_values else None
 
     def add(self, cells: Floats, block: int) -> None:
@@ -190,27 +191,40 @@ class RunningSummary:
         self._origin = np.where(np.isnan(self._origin), firsts, self._origin)
         offsets = np.where(valued, cells - self._origin, 0)
         starts = np.arange(0, len(cells), block)
-        totals, sizes = (np.add.reduceat(terms, starts) for terms in (offsets, 1.0 * valued))
-        terms = sizes, totals, offsets**2, sizes > 0, totals**2, totals * sizes, sizes**2
-        self._sums += [term.sum(axis=0) for term in (*terms, cells == -UNDEFINED, cells == -FAILED)]
+        totals, sizes = np.add.reduceat(offsets, starts), np.add.reduceat(1.0 * valued, starts)
+        terms = {
+            "pairs": sizes,
+            "offsets": totals,
+            "offsets²": offsets**2,
+            "blocks": sizes > 0,
+            "totals²": totals**2,
+            "totals·sizes": totals * sizes,
+            "sizes²": sizes**2,
+            "undefined": cells == -UNDEFINED,
+            "failed": cells == -FAILED,
+        }
+        for name, term in terms.items():
+            self._sums[name] += term.sum(axis=0)
         if self._chunks is not None:
             self._chunks.append(np.where(valued, cells, np.nan))
 
     def statistics(self) -> dict[str, Any]:
         """An array for each column of the summary, NaN where there are too few values."""
-        n, total, squares, blocks, totals2, cross, sizes2, undefined, failed = self._sums
+        sums = self._sums
+        n, blocks = sums["pairs"], sums["blocks"]
         with np.errstate(all="ignore"):
-            shift = total / n
-            variance = np.maximum(squares - n * shift**2, 0) / (n - 1)
-            scatter = np.maximum(totals2 - 2 * shift * cross + shift**2 * sizes2, 0)
-            sem = np.sqrt(scatter * blocks / (blocks - 1)) / n
+            shift = sums["offsets"] / n
+            variance = np.maximum(sums["offsets²"] - n * shift**2, 0) / (n - 1)
+            # Σ (total − shift·size)² over the blocks
+            scatter = sums["totals²"] - 2 * shift * sums["totals·sizes"] + shift**2 * sums["sizes²"]
+            sem = np.sqrt(np.maximum(scatter, 0) * blocks / (blocks - 1)) / n
         return {
             "mean": self._origin + shift,
             "sd": np.where(n > 1, np.sqrt(variance), np.nan),
             "sem": np.where(blocks > 1, sem, np.nan),
             "pairs": n.astype(int),
-            "undefined": undefined.astype(int),
-            "failed": failed.astype(int),
+            "undefined": sums["undefined"].astype(int),
+            "failed": sums["failed"].astype(int),
         }
 
     def quantiles(self, levels: list[float]) -> dict[str, Floats]:

@@ -184,7 +184,7 @@ class Store:
         distances, distance : str or list of str, optional
             A name or label takes every stored variant, and options narrow that.
         seed : int, list or str, optional
-            By default seeds are pooled. Versions, options, parameters and designs never are.
+            By default all seeds are combined. Versions, options, parameters and designs never are.
         run : int, optional
             Only what this run computed. `status` lists the runs.
         author : str, optional
@@ -257,7 +257,9 @@ class Store:
         """The sampled pairs and the named ones, or None for a sort that the filters rule out."""
         database, distances = self.database, distances or distance
         names = [str(name) for name in (graphs if pd.api.types.is_list_like(graphs) else [graphs])]
-        dataset = datasets.find_dataset(database, source) if source and source[0] == "@" else None
+        dataset = (
+            datasets.find_dataset(database, source) if source and source.startswith("@") else None
+        )
         ensemble = None if dataset else source
         only_named = dataset or names or own
         only_sampled = ensemble or parameters or design or seed is not None or own is False
