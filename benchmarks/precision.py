@@ -10,6 +10,8 @@ import pandas as pd
 from harness import Row, cli
 
 POINT, PRECISION = "ws n=200 k=8 p=0.1", 0.02
+TIMED_PAIRS = 50, 550
+"""The fixed count would take many minutes, so its time comes from the line through these two."""
 
 
 def _sweep(*options: object) -> tuple[float, pd.DataFrame]:
@@ -28,13 +30,16 @@ def rows() -> Iterator[Row]:
         raise RuntimeError(f"the largest error is {worst:.2%}, so the times would not compare")
     # The rival is given the smallest count that would do, which only hindsight knows.
     fixed = math.ceil(((summary["sd"] / summary["mean"]).max() / PRECISION) ** 2)
+    few, many = TIMED_PAIRS
+    few_seconds, many_seconds = (_sweep("--pairs", pairs)[0] for pairs in TIMED_PAIRS)
+    fixed_seconds = few_seconds + (fixed - few) * (many_seconds - few_seconds) / (many - few)
     note = f"{summary['pairs'].min():,} to {summary['pairs'].max():,} pairs, worst {worst:.2%}"
     yield Row(
         f"a {PRECISION:.0%} standard error on all 20 distances",
         POINT,
         "CLI, one core, pooled with --precision",
         seconds,
-        f"netspace with {fixed:,} independent pairs",
-        _sweep("--pairs", fixed)[0],
+        f"netspace with {fixed:,} independent pairs, scaled up from {many}",
+        fixed_seconds,
         note,
     )
