@@ -1,6 +1,7 @@
 """A matrix that is filled in blocks has the values of its pairs."""
 
 from collections import Counter
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -97,6 +98,14 @@ def test_sets_that_overlap_store_each_pair_once():
             assert ns.pairwise(rows, "HAM", columns).to_numpy() == pytest.approx(np.array(expected))
         counts = runner.counts
         assert (counts["results_computed"], counts["results_reused"]) == (computed, reused)
+
+
+def test_a_matrix_of_estimates_gives_the_noise_of_its_unequal_pairs(caplog):
+    graphs = [ns.sample("ws", n=40, k=4, p=0.4, index=index) for index in range(3)]
+    noises = [ns.distance(*pair, "LSD", approximate=True).noise for pair in combinations(graphs, 2)]
+    ns.pairwise([*graphs, graphs[0]], "LSD", approximate=True, jobs=0)
+    assert f"the median noise is {np.median(noises):.2g}, and" in caplog.text
+    assert "of 3 pairs" in caplog.text
 
 
 def test_matrices_that_memory_cannot_hold_are_refused_at_once(monkeypatch):

@@ -126,7 +126,7 @@ def _in_turn(
         columns = np.flatnonzero(wanted.any(axis=0)).tolist()
         planned, last_used = _lifetimes(tuple(distances[column] for column in columns))
         graphs = {}
-        members = rows_where(batch.members[group], wanted.any(axis=1))
+        members = rows_where(batch.members[group], np.asarray(wanted.any(axis=1)))
         for position in occurring(members).tolist():
             graph = batch.graphs[position]
             graph = unpack_graph(graph) if isinstance(graph, bytes) else graph

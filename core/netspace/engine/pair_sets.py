@@ -127,8 +127,8 @@ class PairGrid:
         for top, left in corners:
             tile = cells[top : top + side, left : left + side]
             if tile.any():
-                rows, columns = np.indices(tile.shape, sparse=True)
-                yield ((top + rows) * width + (left + columns))[tile]
+                rows, columns = top + np.arange(tile.shape[0]), left + np.arange(tile.shape[1])
+                yield (rows[:, None] * width + columns)[tile]
 
     def keep(self, slots: Ints, cells: Array, outcomes: Outcomes) -> None:
         for column in np.flatnonzero(cells.any(axis=0)):
