@@ -73,10 +73,14 @@ def _sweeps(plan: SweepPlan, blocks: ns.Floats, rng: np.random.Generator) -> pd.
             tally.add(np.where(np.arange(len(cells))[:, None] < counts, cells, np.nan), size)
         return pd.DataFrame(tally.statistics())
 
-    pilot = add(np.full(TRIALS_AT_ONCE, plan.first_pairs))
-    if not plan.precision:
-        return pilot
-    return add(pairs_needed(plan, plan.precision, pilot) - plan.first_pairs)
+    counts = np.full(TRIALS_AT_ONCE, plan.first_pairs)
+    summary = add(counts)
+    while plan.precision:
+        needed = pairs_needed(plan, plan.precision, summary, counts)
+        if np.array_equal(needed, counts):
+            break
+        summary, counts = add(needed - counts), needed
+    return summary
 
 
 def _spread(rates: dict[Any, float], worst: Callable[..., Any]) -> str:

@@ -37,7 +37,8 @@ def kinds(n: int) -> dict[str, Pair]:
         "heavy-tailed": sampled("pa", n=n, m=3, alpha=1.1),
         "disconnected": sampled("gnk", n=n, k=2.2),
     }
-    return pairs | ({"real": with_rewired_copy(_REAL[n])} if DATA.exists() else {})
+    has_real = DATA.exists() and n in _REAL
+    return pairs | ({"real": with_rewired_copy(_REAL[n])} if has_real else {})
 
 
 def as_files(pair: Pair) -> list[str]:

@@ -1,6 +1,5 @@
 """GEO, ADJ, EMD, WLD and LPD, the orbit counts, and the added options, metrics and ensembles."""
 
-from collections import Counter
 from itertools import combinations
 
 import networkx as nx
@@ -10,7 +9,6 @@ import scipy
 from hypothesis import given, settings
 
 import netspace as ns
-from netspace.engine import matrices
 from netspace.testing import check_distance
 from netspace_plugins.descriptors import orbits
 from netspace_plugins.descriptors.orbits import listing
@@ -185,22 +183,6 @@ def test_a_missing_attribute_changes_no_other_nodes_colour():
 def test_blocks_give_each_pairs_value(distance):
     some = mixed_sizes()
     assert_matrix_is_its_pairs([*map(coloured, some[:4]), *some[4:]], distance)
-
-
-@pytest.mark.parametrize("distance", ["EMD", "WLD", "LPD", "DKS"])
-def test_a_large_set_by_blocks_is_the_same_matrix(distance, monkeypatch, caplog):
-    correlations = [abs(0.6**LAGS), abs(0.3**LAGS)]
-    awkward = [nx.empty_graph(1), *mixed_sizes(), coloured(KARATE), KARATE, *correlations]
-    for some in (awkward, [nx.path_graph(5), nx.star_graph(7), KARATE]):
-        caplog.clear()
-        expected = ns.pairwise(some, distance, undefined="empty", jobs=0)
-        with monkeypatch.context() as patch:
-            patch.setattr(matrices, "_LEAST_GRAPHS", 2)
-            patch.setattr(matrices, "_TILE_GRAPHS", 4)
-            found = ns.pairwise(some, distance, undefined="empty", jobs=0)
-        np.testing.assert_allclose(found, expected, atol=1e-9)
-        assert found.equals(found.T)
-        assert all(times == 2 for times in Counter(caplog.messages).values())
 
 
 def test_local_profile_is_its_formula():

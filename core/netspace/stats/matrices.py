@@ -111,12 +111,9 @@ def check_size(pairs: int) -> None:
     require(pairs <= limit, f"that is {pairs:,} pairs, and the limit here is {limit:,}")
 
 
-def square(count: int, pairs: Ints, values: Floats, others: Floats | None = None) -> Floats:
-    """The symmetric matrix of the values of `all_pairs`, with exact zeros on its diagonal.
-
-    The values of fewer pairs are written into `others`, a matrix that has the rest.
-    """
-    matrix = np.empty((count, count)) if others is None else others
+def square(count: int, pairs: Ints, values: Floats) -> Floats:
+    """The symmetric matrix of the values of `all_pairs`, with exact zeros on its diagonal."""
+    matrix = np.empty((count, count))
     matrix[pairs[:, 0], pairs[:, 1]] = matrix[pairs[:, 1], pairs[:, 0]] = values
     np.fill_diagonal(matrix, np.where(np.isnan(matrix.diagonal()), np.nan, 0))
     return matrix
