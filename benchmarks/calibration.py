@@ -2,7 +2,7 @@
 
 python benchmarks/calibration.py STUDY [--trials N] [--db STORE]
 
-The studies are coverage, between, null, regression, changes, choose and fit.
+The studies are coverage, outliers, between, null, regression, changes, choose and fit.
 """
 
 import argparse
@@ -42,24 +42,44 @@ def models(n: int, k: int) -> list[Model]:
 
 
 def coverage(trials: int, db: str | None) -> Lines:
+    for model in models(50, 8):
+        yield from _coverage(model, None, "pooled", SWEEPS, trials, db)
+
+
+def outliers(trials: int, db: str | None) -> Lines:
+    """Distances whose mean hangs on rare pairs: one in 500 is not 0, or some are 20 times it."""
+    precisions = {f"precision {each}": {"precision": each} for each in (0.1, 0.05, 0.02)}
+    for model, distance in (
+        (("ws", {"n": 30, "k": 4, "p": 2e-5}), "HAM"),
+        (("gnp", {"n": 12, "p": 0.5}), "LSD"),
+    ):
+        sweeps = {"100 pairs": {}, **precisions}
+        yield from _coverage(model, distance, "independent", sweeps, trials, db)
+
+
+def _coverage(
+    model: Model,
+    distance: str | None,
+    design: str,
+    sweeps: dict[str, dict[str, Any]],
+    trials: int,
+    db: str | None,
+) -> Lines:
     """Trials draw their blocks from one long sweep, whose mean is the truth."""
-    rng = np.random.default_rng(0)
-    for name, parameters in models(50, 8):
-        population = ns.sweep(
-            name, **parameters, design="pooled", pairs=POPULATION_PAIRS, raw=True, db=db, jobs=0
-        ).pivot(index="pair", columns="distance", values="value")
-        for title, options in SWEEPS.items():
-            plan = SweepPlan(name, **parameters, **options)
-            covered, reached = {}, {}
-            for label, values in population.items():
-                blocks = values.to_numpy().reshape(-1, plan.design.block)
-                runs = pd.concat(
-                    _sweeps(plan, blocks, rng) for _ in range(trials // TRIALS_AT_ONCE)
-                )
-                covered[label] = ((runs["mean"] - values.mean()).abs() <= 1.96 * runs["sem"]).mean()
-                reached[label] = (runs["sem"] <= (plan.precision or 0) * runs["mean"]).mean()
-            line = {"ensemble": name, "sweep": title, "covered": _spread(covered, min)}
-            yield line | {"precision reached": _spread(reached, min) if plan.precision else ""}
+    rng, (name, parameters) = np.random.default_rng(0), model
+    long = {"distances": distance, "design": design, "pairs": POPULATION_PAIRS}
+    population = ns.sweep(name, **parameters, **long, raw=True, db=db, jobs=0)
+    population = population.pivot(index="pair", columns="distance", values="value")
+    for title, options in sweeps.items():
+        plan = SweepPlan(name, **parameters, **options)
+        covered, reached = {}, {}
+        for label, values in population.items():
+            blocks = values.to_numpy().reshape(-1, plan.design.block)
+            runs = pd.concat(_sweeps(plan, blocks, rng) for _ in range(trials // TRIALS_AT_ONCE))
+            covered[label] = ((runs["mean"] - values.mean()).abs() <= 1.96 * runs["sem"]).mean()
+            reached[label] = (runs["sem"] <= (plan.precision or 0) * runs["mean"]).mean()
+        line = {"ensemble": name, "sweep": title, "covered": _spread(covered, min)}
+        yield line | {"precision reached": _spread(reached, min) if plan.precision else ""}
 
 
 def _sweeps(plan: SweepPlan, blocks: ns.Floats, rng: np.random.Generator) -> pd.DataFrame:
@@ -171,7 +191,12 @@ def null(trials: int, db: str | None) -> Lines:
 
 
 def main() -> None:
-    studies = {"coverage": (coverage, 2_000), "between": (between, 200), "null": (null, 200)}
+    studies = {
+        "coverage": (coverage, 2_000),
+        "outliers": (outliers, 1_000),
+        "between": (between, 200),
+        "null": (null, 200),
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     in_own_files = ["regression", "changes", "choose", "fit"]
     parser.add_argument("study", choices=[*studies, *in_own_files])

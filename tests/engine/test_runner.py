@@ -1,6 +1,8 @@
 """One runner serves the whole of a command."""
 
 import os
+import subprocess
+import sys
 
 import networkx as nx
 import numpy as np
@@ -60,3 +62,23 @@ def test_map_survives_a_call_that_kills_its_worker():
     with ns.Runner(jobs=1) as runner:
         found = runner.map(lambda number: os._exit(1) if number == 2 else -number, [1, 2, 3])
     assert found == [-1, None, -3]
+
+
+GROWING_WORKER = """
+import os, time
+import netspace as ns
+
+def grow(_):
+    os.__dict__.setdefault("ballast", []).append(b"x" * 20_000_000)
+    time.sleep(0.6)
+    return os.getpid()
+
+with ns.Runner(jobs=1) as runner:
+    print(len(set(runner.map(grow, range(4)))))
+"""
+
+
+def test_a_worker_that_has_grown_is_renewed_in_silence(monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_MEMORY_LEAK_SIZE", "1e7")
+    ran = subprocess.run([sys.executable, "-c", GROWING_WORKER], capture_output=True, text=True)
+    assert (ran.stdout, ran.stderr) == ("2\n", "")

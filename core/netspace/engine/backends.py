@@ -69,7 +69,7 @@ class LocalBackend(Backend):
         import loky
 
         # loky renews a worker that has grown or idled, which is no concern of the user's.
-        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+        warnings.filterwarnings("ignore", "A worker (stopped|was restarted) while some jobs")
         return loky.ProcessPoolExecutor(
             size,
             timeout=_IDLE_SECONDS,

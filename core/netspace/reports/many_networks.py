@@ -178,7 +178,12 @@ def _tests(contents: Contents, graphs: ns.Dataset, shared: dict[str, Any]) -> li
         ns.require(len(rows), f"no distance has values on these graphs: {table['note'].iloc[0]}")
         best, distances = rows.iloc[0], list(rows["distance"].unique())
         section.figure(ns.plot_regress(table), f"The share of each distance that {by} explains.")
-        section.table(rows.drop(columns="status"), "Each term, given all the others.")
+        rows = rows.drop(columns="status")
+        is_pair = ~rows["term"].isin([best["term"], *adjust])
+        section.table(rows[~is_pair], "Each term, given all the others.")
+        if len(pairs := rows[is_pair & (rows["distance"] == best["distance"])]):
+            caption = f"Each pair of groups, under {best['distance']}."
+            section.table(pairs.drop(columns=["spread_f", "spread_p"]), caption)
         allowing = f", allowing for {in_words(adjust)}" if adjust else ""
         evidence = f"p = {best['p_adjusted']:.2g}, adjusted for {len(distances)} distances"
         if best["p_adjusted"] > ns.LEVEL:
