@@ -105,7 +105,7 @@ class GraphsInHand:
 
         total = int(np.count_nonzero(wanted))
         # A single pair shares nothing, so its descriptors need not leave the worker.
-        if np.count_nonzero(unfinished) == 1:
+        if np.count_nonzero(unfinished) == 1 and not self._remember:
             steps = (job(np.flatnonzero(unfinished), each, None) for each in self._steps(used))
             self._drive("computing distances", total, steps, in_turn=True)
         elif total:

@@ -22,6 +22,7 @@ from netspace.io import contact_columns as columns
 from netspace.io.columns import Column
 from netspace.io.contact_columns import Columns
 from netspace.io.contact_times import DATE, parse_dates, serial_date_texts
+from netspace.io.contact_weights import WeightColumn, weight_column
 from netspace.io.edge_lists import lookalikes
 from netspace.io.sources import Source, blaming, sources
 from netspace.io.tables import Table
@@ -45,6 +46,7 @@ class Contacts:
     """The seconds in a unit of `times`, if the file or the user said."""
     dated: bool = False
     """The times were dates, and are now seconds since 1970."""
+    weights: Floats | None = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return len(self.times)
@@ -59,6 +61,8 @@ def read_contacts(
     time: Column = None,
     source: Column = None,
     target: Column = None,
+    weight: Column = None,
+    unweighted: bool = False,
     header: bool | None = None,
     time_unit: str | None = None,
     date_format: str | None = None,
@@ -71,8 +75,10 @@ def read_contacts(
     ----------
     paths : str, path, a list of those, pandas.DataFrame or a list of rows
         Files, folders and archives, or a table in memory.
-    time, source, target : str or int, optional
+    time, source, target, weight : str or int, optional
         A column, by its name or its number from 1, where the header and the cells leave a doubt.
+    unweighted : bool, default False
+        Ignore any weights.
     header : bool, optional
         Whether the first row holds names.
     time_unit : str, optional
@@ -94,6 +100,7 @@ def read_contacts(
     <Contacts: 2 among 3 nodes>
     """
     require(not (time_unit and date_format), "give `time_unit=` or `date_format=`, not both")
+    require(weight is None or not unweighted, "give `weight=` or `unweighted=True`, not both")
     unit = unit_seconds(time_unit) if time_unit else None
     files: list[Source] = []
     for file in _sources(paths, encoding):
@@ -110,6 +117,8 @@ def read_contacts(
     labels, ends = _nodes(lists)
     order = np.argsort(times, kind="stable")
     contacts = Contacts(labels, times[order], ends[:, order], unit, dated)
+    if not unweighted and (weights := _weights(lists, weight)) is not None:
+        contacts = replace(contacts, weights=weights[order])
     _report(files, lists, contacts)
     return contacts
 
@@ -218,6 +227,29 @@ def _nodes(lists: list[_ContactList]) -> tuple[Array, Ints]:
     merged, distinct = pd.factorize(np.array(texts, dtype=object))
     labels, (places,) = sort_labels(distinct, merged)
     return labels, places[np.hstack(ends)]
+
+
+def _weights(lists: list[_ContactList], given: Column) -> Floats | None:
+    """A column with one value throughout says nothing, and is no weight unless it is given."""
+    found: list[tuple[_ContactList, WeightColumn]] = []
+    values = []
+    for listed in lists:
+        with blaming(listed.path):
+            if column := weight_column(listed.table, given, listed.time, listed.nodes):
+                found.append((listed, column))
+                values.append(listed.table.finite_numbers(column.position))
+    if not found or (given is None and not np.ptp(np.concatenate(values))):
+        return None
+    for listed, column in found:
+        title = listed.table.title(column.position)
+        with blaming(listed.path):
+            require(
+                len(found) == len(lists), "only some files have weights: give `unweighted=True`"
+            )
+            advice = f"give `weight={title}` or `unweighted=True`"
+            require(column.certain, f"column {title} may hold weights: {advice}")
+        listed.table.notes.append(f"weights in column {title}")
+    return np.concatenate(values)
 
 
 def _report(files: list[Source], lists: list[_ContactList], contacts: Contacts) -> None:
