@@ -45,10 +45,10 @@ def _rows_of_changes(windows: int) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         path, changes = Path(folder, "contacts.csv"), Path(folder, "changes.csv")
         contacts.to_csv(path, index=False)
-        done = cli("temporal", path, "--window", "1", "-d", "JAC", "--changes", changes)
-    yield Row(
-        "Changes and period by JAC, from a file", title, "CLI", done.seconds, note=done.memory
-    )
+        done = cli("temporal", path, "--window", "1", "--changes", changes)
+    what = "Changes by JAC and period by SGD"
+    yield Row(what, title, "CLI", done.seconds, note=done.memory)
+    yield Row(what, title, "Python", timed(partial(ns.temporal, contacts, 1)))
 
 
 def _with_a_change(windows: int) -> pd.DataFrame:

@@ -15,6 +15,7 @@ from netspace.common.outcomes import Outcomes
 from netspace.engine import pairs
 from netspace.engine.bulk import fills_blocks
 from netspace.engine.pair_sets import PairGrid
+from netspace_plugins.metrics import kruglov
 
 
 def reweighted(graph, seed, spread):
@@ -69,6 +70,18 @@ def test_small_tiles_give_the_same_matrix(distance, monkeypatch, caplog):
     np.testing.assert_allclose(found, expected, atol=1e-9)
     assert found.equals(found.T)
     assert set(Counter(caplog.messages).values()) == {2}
+
+
+def test_the_compiled_block_of_samples_has_the_values_of_its_pairs(monkeypatch):
+    monkeypatch.setattr(kruglov, "_COMPILED_FROM", 0)
+    rng = np.random.default_rng(0)
+    samples = np.empty(5, dtype=object)
+    for place, n in enumerate((2, 6, 6, 9, 14)):
+        samples[place] = np.sort(rng.random((2, n - 1, n)))
+    expected = [[kruglov.kruglov(a, b) for b in samples] for a in samples[1:]]
+    assert kruglov.kruglov.block(samples[1:], samples) == pytest.approx(
+        np.array(expected), abs=1e-15
+    )
 
 
 SOME_GRAPHS = st.lists(st.integers(0, 6), min_size=1, max_size=9).map(np.array)

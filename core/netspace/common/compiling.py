@@ -79,7 +79,7 @@ def _compiled(loops: Callable[..., Any], reorder: bool) -> Callable[..., Any]:
         return loops
 
     def call(*arguments: Any) -> Any:
-        if not dispatcher.signatures:
+        if not dispatcher.overloads:
             _load_or_compile(dispatcher, tuple(map(numba.typeof, arguments)))
         return dispatcher(*arguments)
 

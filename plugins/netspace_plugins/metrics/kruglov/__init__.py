@@ -3,7 +3,10 @@
 import numpy as np
 
 import netspace as ns
-from netspace.numerics import common_steps
+from netspace.numerics import common_steps, compiled
+
+_COMPILED_FROM = 10**8
+"""A block that compares so many entries wins back the time that numba takes to start."""
 
 
 def _terms(a: ns.Array, b: ns.Array, *, p: float = 1) -> ns.Columns:
@@ -16,7 +19,44 @@ def _terms(a: ns.Array, b: ns.Array, *, p: float = 1) -> ns.Columns:
     return {"value": steps, "a": below[0], "b": below[1], "share": areas}
 
 
-@ns.metric("kruglov", kinds=["vector", "sequence", "samples"], matched=False, terms=_terms)
+def _block(a: ns.Array, b: ns.Array, *, p: float = 1) -> ns.Floats:
+    """Only a long job on `samples` gains, by compiled loops. Any other is left to `kruglov`."""
+    entries = len(b) * sum(each.size for each in a)
+    if p != 1 or a[0].ndim != 3 or entries < _COMPILED_FROM:
+        return np.full((len(a), len(b)), np.nan)
+    mean_area = compiled(_mean_area)
+    firsts = [np.ascontiguousarray(each[0].T, dtype=float) for each in a]
+    columns = []
+    for each in b:
+        second = np.ascontiguousarray(each.transpose(0, 2, 1), dtype=float)
+        columns.append([mean_area(first, second) for first in firsts])
+    return np.transpose(columns)
+
+
+def _mean_area(a: ns.Floats, b: ns.Floats) -> float:
+    """As `_between_quantiles`, with the rows on the last axis, to be worked on side by side."""
+    (n, rows_of_a), (forms, m, rows_of_b) = a.shape, b.shape
+    rows = min(rows_of_a, rows_of_b)
+    if not (rows and n and m):
+        return np.nan
+    areas = np.zeros((forms, rows))
+    i = j = start = 0
+    while start < n * m:  # in these units, a's quantiles change every m, and b's every n
+        stop = min((i + 1) * m, (j + 1) * n)
+        for form in range(forms):
+            sums, ours, theirs = areas[form], a[i], b[form, j]
+            for row in range(rows):
+                sums[row] += (stop - start) * abs(ours[row] - theirs[row])
+        i, j, start = stop // m, stop // n, stop
+    total = 0.0
+    for row in range(rows):
+        total += areas[:, row].min()
+    return total / (rows * n * m)
+
+
+@ns.metric(
+    "kruglov", kinds=["vector", "sequence", "samples"], matched=False, block=_block, terms=_terms
+)
 def kruglov(a: ns.Array, b: ns.Array, *, p: ns.Positive = 1) -> float:
     """∫ |F(y) - G(y)|^p dy, for the empirical distribution functions of two samples.
 
