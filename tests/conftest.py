@@ -64,6 +64,15 @@ class Ran:
 
 
 @pytest.fixture
+def read(tmp_path):
+    def read_content(content, name="graph.txt", **options):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return ns.read(tmp_path / name, **options)
+
+    return read_content
+
+
+@pytest.fixture
 def cli(capsys):
     """Run a command line in this process: `cli("compare a.txt b.txt", "--null", "gnp n=9 p=1")`."""
 

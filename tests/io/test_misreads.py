@@ -18,15 +18,6 @@ GRAPH = ns.Graph.from_edges(list("abcd"), [0, 0, 1, 2], [1, 2, 2, 3], EDGES["wei
 MATRIX = pd.DataFrame(GRAPH.dense(), list("abcd"), list("abcd"))
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read_content(content, name="graph.txt", **options):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return ns.read(tmp_path / name, **options)
-
-    return read_content
-
-
 @pytest.mark.parametrize(
     "content",
     [

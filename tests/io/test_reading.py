@@ -25,15 +25,6 @@ MATRIX = ",Zoé,NA,Al,Bo\nZoé,0,1.5,4,0\nNA,1.5,0,2,0\nAl,4,2,0,3\nBo,0,0,3,0\n
 MTX = "%%MatrixMarket matrix coordinate pattern symmetric\n"
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read_content(content, name="graph.txt", **options):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return ns.read(tmp_path / name, **options)
-
-    return read_content
-
-
 @pytest.mark.parametrize(
     "content",
     [

@@ -17,7 +17,7 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from netspace.plots.style import COLOURS, Target, drawing, plain
 
 _FITS, _MISSED, _REJECTED = COLOURS[0], COLOURS[1], "#BBBBBB"
-_ACROSS = 4
+_ACROSS = 5
 _BINS = 40
 
 
@@ -51,9 +51,10 @@ def plot_fit(found: Fit, level: float, path: Target = None) -> Figure:
     tests = of_closest(found.properties)
     missed = set(tests["property"][tests["p_value"] <= level])
     bands = found.bands[found.bands["property"].isin(tests["property"])]
+    bands = bands.sort_values("percentile", key=pd.isna, kind="stable")  # distributions go first
     rows = math.ceil((bands["property"].nunique() + 1) / _ACROSS)
     heights = [max(2.3, 0.6 + 0.19 * len(found.models)), 1.8 * rows + 0.3]
-    with drawing(path, (9.6, sum(heights) + 0.6)) as figure:
+    with drawing(path, (10.4, sum(heights) + 0.6)) as figure:
         grid = figure.add_gridspec(2, 2, height_ratios=heights, width_ratios=[1, 1.6])
         figure.suptitle(plain(str(found).partition("\n")[0]), fontsize=10, fontweight="bold")
         _draw_probabilities(figure.add_subfigure(grid[0, 0]).subplots(), found.models, level)
