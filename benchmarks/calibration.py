@@ -47,11 +47,12 @@ def coverage(trials: int, db: str | None) -> Lines:
 
 
 def outliers(trials: int, db: str | None) -> Lines:
-    """Distances whose mean hangs on rare pairs: one in 500 is not 0, or some are 20 times it."""
+    """Distances whose mean hangs on rare pairs: one in 500 is not 0, or a few lie far out."""
     precisions = {f"precision {each}": {"precision": each} for each in (0.1, 0.05, 0.02)}
     for model, distance in (
         (("ws", {"n": 30, "k": 4, "p": 2e-5}), "HAM"),
         (("gnp", {"n": 12, "p": 0.5}), "LSD"),
+        (("gnp", {"n": 30, "p": 0.3}), "LSD"),
     ):
         sweeps = {"100 pairs": {}, **precisions}
         yield from _coverage(model, distance, "independent", sweeps, trials, db)

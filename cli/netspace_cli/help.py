@@ -27,7 +27,7 @@ _HEADING_OF_OPTION = {
     "db": _RUNNING,
     "dry_run": _RUNNING,
 }
-_PLACEHOLDERS = {"int": "N", "float": "NUMBER", "path": "PATH", "file": "FILE"}
+_PLACEHOLDERS = {"str": "TEXT", "int": "N", "float": "NUMBER", "path": "PATH", "file": "FILE"}
 _EVERYWHERE = [
     ("--debug", "Show the whole traceback of any error, a plugin's too."),
     ("--help", "Show this message."),
@@ -126,7 +126,7 @@ def _option_row(option: Any, context: Any) -> Row | None:
 
     def placeholder(match: re.Match[str]) -> str:
         kind = match[1].removeprefix("list[").rstrip("]").removesuffix(" range")
-        return kind if "|" in kind else _PLACEHOLDERS.get(kind, "TEXT")
+        return _PLACEHOLDERS.get(kind, kind)  # any other is the choices themselves
 
     record = option.get_help_record(context)
     if record is None:

@@ -34,7 +34,7 @@ def fit(
         ),
     ] = None,
     samples: Annotated[
-        int | None, Option(help="Of each model. Default: 400, or fewer for a large network.")
+        int | None, Option(help="Of each model. Default: 500, or fewer for a large network.")
     ] = None,
     seed: options.Seed = 0,
     plot: options.Plot = None,

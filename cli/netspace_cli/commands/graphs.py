@@ -17,7 +17,12 @@ def graphs(
     pair: Annotated[int, Option(help="The pair's number in `results --raw`.")],
     seed: options.Seed = 0,
     design: Annotated[str | None, Option(help="The pair's design, if there are several.")] = None,
-    output: Annotated[Path, Option("-o", "--output", help="The folder to write to.")] = Path(),
+    output: Annotated[
+        Path,
+        Option(
+            "-o", "--output", help="The folder to write to, if not this one.", show_default=False
+        ),
+    ] = Path(),
     db: options.Db = "",
 ) -> None:
     """Write the two graphs behind a stored pair as GraphML files.
