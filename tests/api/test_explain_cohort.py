@@ -93,7 +93,7 @@ def test_a_curved_effect_of_a_covariate_is_not_put_down_to_the_groups(level):
 def test_no_edge_past_the_threshold(caplog):
     found = explain(study(), "subnetworks", by="ill", t_threshold=50)
     assert (len(found), "p_adjusted" in found) == (0, True)
-    assert "no edge has |t| above 50" in caplog.text
+    assert "no edge has |t| above the threshold of 50" in caplog.text
     ns.save_cohort_graphml(found, "none.graphml")
     assert not nx.read_graphml("none.graphml")
 

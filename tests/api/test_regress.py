@@ -137,6 +137,8 @@ def test_graphs_without_a_value_are_counted_and_named(caplog):
         (["a", "b ", " a", "b"] * 3, {}, 1, ""),
         (["AA", "Aa", "aa"] * 4, {"categorical": "x"}, 2, ""),
         (pd.date_range("2020-01-01", periods=12), {}, 1, ""),
+        ([f"2020-01-{day}" for day in [*range(10, 20), 10, 11]], {}, 1, ""),
+        (["2020-01-10", "2020-03-10", "2021-01-10"] * 4, {}, 2, ""),
     ],
 )
 def test_how_a_column_is_read(values, options, df, warning, caplog):
@@ -151,6 +153,29 @@ def test_many_whole_numbers_are_read_by_their_heading_or_refused():
     assert regress(data, by="age_at_scan")["df"].item() == 1
     assert regress(data, by="ScannerID", permutations=1)["df"].iloc[0] == 9
     with pytest.raises(ns.InputError, match='could be codes or amounts: give `categorical="x"`'):
+        regress(data, by="x")
+
+
+def test_a_score_from_0_is_not_cut_into_many_categories():
+    score = np.arange(40) % 10
+    data = cohort(noise(40), MoCA=score, PHQ9=score, x=score, subject=score)
+    for heading in ("MoCA", "PHQ9"):
+        assert regress(data, by=heading, subject="none")["df"].item() == 1
+    assert regress(data, by="subject", permutations=1)["df"].iloc[0] == 9
+    with pytest.raises(ns.InputError, match="could be codes or amounts"):
+        regress(data, by="x", subject="none")
+
+
+def test_a_covariate_in_doubt_is_categories_where_that_costs_little():
+    data = cohort(noise(40), x=np.arange(40) % 10 + 20, y=np.arange(40) // 20)
+    assert rows(regress(data, by="y", adjust="x")).loc["x", "df"] == 9
+    with pytest.raises(ns.InputError, match="could be codes or amounts"):
+        regress(data[:30], by="y", adjust="x")
+
+
+def test_dates_in_another_spelling_are_not_taken_as_categories():
+    data = cohort(noise(12), x=[f"{day}/01/2020" for day in [*range(1, 11), 1, 2]])
+    with pytest.raises(ns.InputError, match="write its dates as 2024-01-31"):
         regress(data, by="x")
 
 

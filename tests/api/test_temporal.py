@@ -287,10 +287,34 @@ def test_the_order_of_ready_snapshots():
     assert found.changes_text.endswith("the test needs 8 snapshots, and has 2")
 
 
-@pytest.mark.parametrize("names", [["31-12-2023", "01-01-2024"], ["t0.5", "t0.25"]])
+@pytest.mark.parametrize("names", [["01-12-2023", "02-01-2024"], ["t0.5", "t0.25"]])
 def test_a_doubtful_order_is_refused(names):
     with pytest.raises(ns.InputError, match="open to doubt"):
         ready(names)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "mail_Nov2023 mail_Dec2023 mail_Jan2024 mail_Mar2024",
+        "2023_september 2023_october 2023_november 2024_january",
+        "11-2023 12-2023 01-2024 03-2024",
+        "Q3_2023 Q4_2023 Q1_2024 Q3_2024",
+        "2020-W52 2020-W53 2021-W01 2021-W03",
+        "30.12.2023 31.12.2023 01.01.2024 03.01.2024",
+        "12-30-2023 12-31-2023 1-1-2024 1-3-2024",
+        "30Dec2023 31Dec2023 1Jan2024 3Jan2024",
+    ],
+)
+def test_dates_in_names_give_the_order_and_the_gaps(names):
+    assert ready(sorted(names.split())) == dict(zip([0, 1, 2, 4], names.split(), strict=True))
+
+
+@pytest.mark.parametrize(
+    "names", ["week9_2023 week52_2023 week1_2024", "week1_day2_2024 week13_day1_2024"]
+)
+def test_counts_beside_a_year_are_no_dates(names):
+    assert ready(sorted(names.split())) == dict(enumerate(names.split()))
 
 
 def test_many_names_in_alphabetical_order_are_refused_unless_they_count():
@@ -356,6 +380,8 @@ ROWS = [(0, "a", "b", 2), (1, "b", "a", 3), (2, "b", "c", 4), (3, "a", "c", 0), 
         ("t,i,j,weight", "{t},{i},{j},{w}", {"unweighted": True}, [1, 1, 1]),
         ("t,i,j,weight", "{t},{i},{j},7", {}, [1, 1, 1]),
         ("t,i,j,group", "{t},{i},{j},{w}", {}, [1, 1, 1]),
+        ("i,j,channel,t", "{i},{j},{w},{t}", {}, [1, 1, 1]),
+        ("t,i,j,n", "{t},{i},{j},{w}", {}, [5, 4]),
     ],
 )
 def test_the_weights_of_contacts_add_up(header, row, options, weights):
@@ -363,6 +389,30 @@ def test_the_weights_of_contacts_add_up(header, row, options, weights):
     Path("c.txt").write_text("\n".join([header, *lines]))
     found = ns.temporal(ns.read_contacts("c.txt", **options), 60, "FRO", start=0, end=99, jobs=0)
     assert found.snapshots[0].edge_weights.tolist() == weights
+
+
+def test_a_column_before_the_time_is_no_weight_for_its_place_alone():
+    table = pd.DataFrame(ROWS, columns=["t", "i", "j", "x"])[["i", "j", "x", "t"]]
+    with pytest.raises(ns.InputError, match="may hold weights"):
+        ns.temporal(table, 60, "FRO", jobs=0)
+    for answer, weights in (({"weight": "x"}, [5, 4]), ({"unweighted": True}, [1, 1, 1])):
+        found = ns.temporal(table, 60, "FRO", jobs=0, **answer)
+        assert found.snapshots[0].edge_weights.tolist() == weights
+    with pytest.raises(ns.InputError, match="yet to be read"):
+        ns.temporal(ns.read_contacts(table, weight="x"), 60, unweighted=True)
+
+
+def test_signed_contacts_get_advice_that_can_be_followed():
+    table = pd.DataFrame(ROWS, columns=["t", "i", "j", "rating"]).replace({"rating": {4: -4}})
+    with pytest.raises(ns.InputError, match='`unweighted=True`, or `distance="correlation"`'):
+        ns.temporal(table, 60, "JAC", jobs=0)
+
+
+def test_counts_that_happen_to_be_1_are_no_lack_of_weights(caplog):
+    caplog.set_level("INFO", "netspace")
+    rows = [(t, "a", other) for t, others in enumerate(["bbc", "bc", "bcc"]) for other in others]
+    assert len(ns.temporal(rows, 1, "JAC", counts=True, jobs=0).matrix) == 3
+    assert "are weighted" not in caplog.text
 
 
 def test_the_command_asks_whether_an_unnamed_column_holds_weights(cli):

@@ -136,7 +136,7 @@ def choose(
             raise Missing(row["status"], row["note"]).error(label)
         unsuited = [label for label, row in rows.items() if row["status"] == Undefined.status]
         if distances is None and unsuited:
-            log.info(f"{', '.join(unsuited)} are undefined here: name one to see why")
+            log.info(f"left out, as undefined here (name one to see why): {', '.join(unsuited)}")
             rows = {label: row for label, row in rows.items() if label not in unsuited}
         nearest[BASELINE] = prediction.nearest(_size_and_density(members))
         with progress_bar("permutations", permutations, runner.progress) as advance:
@@ -169,7 +169,7 @@ def _affordable(graphs: Sequence[Graph], nodes: Nodes) -> list[BoundDistance]:
         return bool(distance.definition.cost == "cubic" and pairs > most)
 
     if slow := [distance.label for distance in usual if is_slow(distance)]:
-        log.info(f"{', '.join(slow)} would be slow on these graphs: name them to include them")
+        log.info(f"{', '.join(slow)} would be slow on these graphs: name one to include it")
     return [distance for distance in usual if not is_slow(distance)]
 
 

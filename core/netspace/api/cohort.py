@@ -13,6 +13,7 @@ import pandas as pd
 
 from netspace.api.inputs import Graphs, load_dataset, note_input
 from netspace.api.observations import (
+    SUBJECT_HEADING,
     note_repeats,
     refuse_copies,
     repeated_subjects,
@@ -23,6 +24,8 @@ from netspace.common.arrays import Floats, Ints
 from netspace.common.errors import InputError, require, unknown
 from netspace.common.notation import some_of, spell
 from netspace.graph.dataset import Dataset
+from netspace.io.cells import mostly
+from netspace.io.contact_times import DATE
 from netspace.plugins.options import Option, Range
 from netspace.stats.design import Design, Term
 
@@ -38,11 +41,16 @@ _CODE_WORDS = {
     "hospital", "id", "label", "litter", "scanner", "school", "site", "type",
 }  # fmt: skip
 _AMOUNT_WORDS = {
-    "age", "bmi", "count", "day", "days", "dose", "duration", "education", "fiq", "height",
-    "hour", "hours", "iq", "length", "minutes", "month", "months", "score", "seconds", "size",
-    "total", "week", "weeks", "weight", "year", "years",
+    "age", "bmi", "count", "day", "days", "dose", "duration", "edu", "education", "height", "hour",
+    "hours", "income", "length", "minutes", "month", "months", "rating", "scale", "score",
+    "seconds", "severity", "size", "sum", "total", "week", "weeks", "weight", "year", "years",
+    # Scales whose scores are headed by the scale's name alone
+    "adas", "ados", "bai", "bdi", "edss", "fiq", "fsiq", "hama", "hamd", "hdrs", "iq", "madrs",
+    "mmse", "moca", "nihss", "panss", "phq", "piq", "stai", "updrs", "viq", "ymrs",
 }  # fmt: skip
-_FEW_VALUES, _MOST_COUNTED_CODES = 8, 30
+_FEW_VALUES = 8
+_GRAPHS_A_CATEGORY = 4
+"""With so many, a covariate's categories use up no more than a quarter of the data."""
 _MOST_NAMED = 30
 
 log = logging.getLogger("netspace")
@@ -83,7 +91,9 @@ def load_cohort(
     if subject is None:
         _refuse_repeats(facts[complete], names)
         refuse_copies(dataset, f'keep one of each, or give `subject="{_NO_SUBJECT}"` to count all')
-    terms = tuple(_term(cells[name], name in categories, name in numbers) for name in names)
+    terms = tuple(
+        _term(cells[name], name in categories, name in numbers, name in tested) for name in names
+    )
     design = Design(terms, _subjects(cells[ids]) if ids else None)
     design.require_estimable()
     _report(dataset, design)
@@ -138,12 +148,12 @@ def _subjects(ids: pd.DataFrame) -> Ints | None:
     return subjects if len(set(subjects)) < len(subjects) else None
 
 
-def _term(cells: pd.Series[Any], categorical: bool, numeric: bool) -> Term:
+def _term(cells: pd.Series[Any], categorical: bool, numeric: bool, tested: bool) -> Term:
     name = str(cells.name)
     if categorical:
         return _factor(cells)
-    if pd.api.types.infer_dtype(cells) in ("datetime64", "datetime", "date"):
-        dates = pd.to_datetime(cells, utc=True)
+    if (dates := _dates(cells, numeric)) is not None:
+        log.info(f"{name} is counted in days from {dates.min():%Y-%m-%d}")
         return Term(name, ((dates - dates.min()) / pd.Timedelta(days=1)).to_numpy())
     values = pd.to_numeric(cells.astype(object), errors="coerce").to_numpy(float)
     if np.isnan(values).any():
@@ -151,24 +161,42 @@ def _term(cells: pd.Series[Any], categorical: bool, numeric: bool) -> Term:
         return _factor(cells)
     infinite = list(cells.index[np.isinf(values)])
     require(not infinite, f"the column {name!r} is infinite for {some_of(infinite)}")
-    return _factor(cells) if not numeric and _are_codes(name, values) else Term(name, values)
+    are_codes = not numeric and _are_codes(name, values, tested)
+    return _factor(cells) if are_codes else Term(name, values)
 
 
-def _are_codes(name: str, values: Floats) -> bool:
+def _dates(cells: pd.Series[Any], numeric: bool) -> pd.Series[Any] | None:
+    """The cells as dates, if they are. A few dates in text may just name the sessions."""
+    if pd.api.types.infer_dtype(cells) in ("datetime64", "datetime", "date"):
+        return pd.to_datetime(cells, utc=True)
+    texts = cells.map(str)
+    if not mostly(DATE.match, list(texts)) or (not numeric and texts.nunique() <= _FEW_VALUES):
+        return None
+    dates = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True)
+    require(
+        dates.notna().all(),
+        f"the column {cells.name!r} has {some_of(list(map(repr, texts[dates.isna()])), 3)}: write "
+        f'its dates as 2024-01-31, or give `categorical="{cells.name}"`',
+    )
+    return dates
+
+
+def _are_codes(name: str, values: Floats, tested: bool) -> bool:
     """Whether numbers stand for categories, to judge by themselves and by their heading."""
     distinct, words = np.unique(values), words_of(name) or ("",)
     if len(distinct) <= 2:
         return True
     if (distinct != distinct.round()).any():
         return False
-    named_as_codes, repeat = words[-1] in _CODE_WORDS, 2 * len(distinct) <= len(values)
-    if not named_as_codes and (not repeat or _AMOUNT_WORDS.intersection(words)):
+    named_as_codes = words[-1] in _CODE_WORDS or bool(SUBJECT_HEADING.fullmatch(name))
+    named_as_amounts = _AMOUNT_WORDS.intersection(words + words_of(name.casefold()))  # as MoCA
+    if not named_as_codes and (named_as_amounts or 2 * len(distinct) > len(values)):
         return False
     shown = f"{name} has only the whole numbers {some_of(list(map(spell, distinct.tolist())))}"
-    counted_off = distinct[0] in (0, 1) and distinct[-1] <= 2 * len(distinct)
-    # Categories are also a valid test of a trend, but a weak one if they are many.
+    # Categories are valid for amounts too, but many of them would hide a trend.
+    cost_little = not tested and _GRAPHS_A_CATEGORY * len(distinct) <= len(values)
     require(
-        named_as_codes or len(distinct) <= (_MOST_COUNTED_CODES if counted_off else _FEW_VALUES),
+        named_as_codes or cost_little or len(distinct) <= _FEW_VALUES,
         f'{shown}, which could be codes or amounts: give `categorical="{name}"` or '
         f'`numeric="{name}"`',
     )

@@ -9,6 +9,7 @@ import numpy as np
 
 from netspace.api.defaults import default_distances
 from netspace.api.inputs import GraphLike, as_graph
+from netspace.api.observations import lacking
 from netspace.api.symmetry import require_symmetry_to_store
 from netspace.common.docstrings import shared_parameters
 from netspace.common.outcomes import Estimate, Outcomes
@@ -177,7 +178,7 @@ def caveats(graphs: Sequence[Graph], distance: BoundDistance) -> list[str]:
     weighted = sum(graph.weighted for graph in graphs)
     if weighted and not distance.definition.weights:
         notes.append("weights ignored")
-    elif weighted and any(graph.m and not graph.weighted for graph in graphs):
+    elif weighted and _some_lack_weights(graphs):
         which = "one graph is" if weighted == 1 else f"{weighted:,} of {len(graphs):,} graphs are"
         notes.append(f"only {which} weighted: `unweighted=True` compares the edges alone")
     if not distance.definition.direction and any(graph.directed for graph in graphs):
@@ -185,3 +186,10 @@ def caveats(graphs: Sequence[Graph], distance: BoundDistance) -> list[str]:
     if distance.aligned and any(graph.positional for graph in graphs):
         notes.append("unlabelled nodes matched by position")
     return notes
+
+
+def _some_lack_weights(graphs: Sequence[Graph]) -> bool:
+    """In a set of counts, those of a small graph may all be 1, which is no lack of weights."""
+    if len(graphs) > 2:
+        return bool(lacking("weighted", dict(enumerate(graphs))))
+    return any(graph.m and not graph.weighted for graph in graphs)

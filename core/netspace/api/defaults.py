@@ -120,7 +120,7 @@ def meaningful(
     if found.holds:
         log.info(f"aligned distances are included, since {found}")
     else:
-        log.info(f'aligned distances are left out, since {found}. `distances="all"` includes them')
+        log.info(f"aligned distances are left out, since {found}")
         distances = [distance for distance in distances if not distance.aligned]
     return _taking_these_weights(distances, [*graphs, *others])
 
@@ -139,7 +139,7 @@ def _taking_these_weights(
     if len(undefined) in (0, len(distances)):  # if none is left, their rows should say why
         return distances
     labels = ", ".join(distance.label for distance in undefined)
-    log.info(f"{labels} are undefined on these weights: name one to see why")
+    log.info(f"left out, as undefined on signed or nearly complete weights: {labels}")
     return [distance for distance in distances if distance not in undefined]
 
 

@@ -262,6 +262,8 @@ def _effect(fit: EdgeModel) -> str:
     levels = fit.term.levels
     if len(levels) > 2:
         return ""
+    if levels and levels[0].lstrip("-").isdigit():  # or "1 − 0" would read as a sum
+        levels = tuple(f"{fit.term.name} {level}" for level in levels)
     return f"{levels[1]} − {levels[0]}" if levels else f"the change for a unit of {fit.term.name}"
 
 
@@ -300,7 +302,7 @@ def _subnetwork_rows(
     membership, adjusted = fit.subnetworks(ends, t_threshold, advance)
     edges = _edge_facts(fit, ends, known).assign(subnetwork=membership + 1)[membership >= 0]
     if edges.empty:
-        log.warning(f"no edge has |t| above {t_threshold:g}: see `t_threshold=`")
+        log.warning(f"no edge has |t| above the threshold of {t_threshold:g}")
     names = known["node"].astype(str)
     if "name" in known:
         names = (known["name"].dropna().astype(str) + " (" + names + ")").fillna(names)

@@ -38,27 +38,31 @@ def require_within_limit(graphs: int, distances: int) -> None:
 
 
 def require_one_kind(graphs: Mapping[Any, Graph]) -> None:
-    """Refuse a set of which only some have weights or direction: a test would find just that.
+    """Refuse a set of which only some have weights or direction: a test would find just that."""
+    for trait, remedy in (("weighted", "`unweighted=True`"), ("directed", "`directed=False`")):
+        having = sum(getattr(graph, trait) for graph in graphs.values())
+        names = lacking(trait, graphs)
+        require(
+            not names,
+            f"only {having:,} of {len(graphs):,} graphs are {trait}, which alone sets them apart "
+            f"from {some_of(names)}: mend the files, or give {remedy}",
+        )
 
-    A small graph may lack either by chance, as when all of its counts happen to be 1.
+
+def lacking(trait: str, graphs: Mapping[Any, Graph]) -> list[Any]:
+    """The graphs that are not "weighted", or not "directed", though others are.
+
+    A small one may lack either by chance, as when all its counts happen to be 1, and is not named.
     """
-    for trait, plain_share, remedy in (
-        ("weighted", _share_of_ones, "`unweighted=True`"),
-        ("directed", _share_both_ways, "`directed=False`"),
-    ):
-        having = [graph for graph in graphs.values() if getattr(graph, trait)]
-        if 0 < len(having) < len(graphs):
-            chance_an_edge = max(map(plain_share, having))
-            lacking = [
-                name
-                for name, graph in graphs.items()
-                if not getattr(graph, trait) and chance_an_edge**graph.m < _LEAST_CHANCE
-            ]
-            require(
-                not lacking,
-                f"only {len(having):,} of {len(graphs):,} graphs are {trait}, which alone sets "
-                f"them apart from {some_of(lacking)}: mend the files, or give {remedy}",
-            )
+    having = [graph for graph in graphs.values() if getattr(graph, trait)]
+    if len(having) in (0, len(graphs)):
+        return []
+    chance_an_edge = max(map(_share_of_ones if trait == "weighted" else _share_both_ways, having))
+    return [
+        name
+        for name, graph in graphs.items()
+        if not getattr(graph, trait) and chance_an_edge**graph.m < _LEAST_CHANCE
+    ]
 
 
 def _share_of_ones(graph: Graph) -> float:

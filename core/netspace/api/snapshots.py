@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from netspace.api import windows
+from netspace.api.dated_names import dates_in
 from netspace.api.windows import TimeLike
 from netspace.common.arrays import Floats, Ints, run_starts
 from netspace.common.durations import Window, date_text
@@ -33,12 +34,8 @@ MAX_SNAPSHOTS = 20_000
 
 _DIGITS = re.compile(r"\d+")
 _DECIMAL = re.compile(r"(?:(?<!\w)-)?\d+(?:\.\d+)?")
-_YEAR_LAST = re.compile(r"\D*(\d\d?[-_.]){1,2}(19|20)\d\d\D*")
-_DATE = re.compile(
-    r"(?<!\d)((?:19|20)\d\d)[-_/]?(0[1-9]|1[0-2])(?:[-_/]?(\d\d))?"
-    r"(?:[-_ T]?(\d\d)(?:[-_:]?(\d\d))?(?:[-_:]?(\d\d))?)?(?!\d)"
-)
-"""A year and a month, and perhaps a day, an hour, a minute and a second."""
+_COUNT_AND_YEAR = re.compile(r"\D*(\d\d?)[-_. ]((?:19|20)\d\d)\D*")
+_YEAR_LAST = re.compile(r"\D*(\d\d?[-_.]){2}(19|20)\d\d\D*")
 _SORTED_BY_CHANCE = 6
 """So few names may be in alphabetical order by chance, and are too few for either test."""
 _NEARLY_WHOLE = 0.9
@@ -200,8 +197,11 @@ def from_dataset(
 
 
 def _names_in_order(names: list[Any]) -> pd.Series[Any]:
-    """By their numbers, if they differ in nothing else, and otherwise as they were given."""
-    if len({_DECIMAL.sub("0", str(name)) for name in names}) == 1:
+    """By their dates, or their numbers if they differ in nothing else, or as they were given."""
+    dates = dates_in(list(map(str, names)))
+    if dates is not None and dates.is_unique:
+        names = [names[position] for position in dates.argsort()]
+    elif len({_DECIMAL.sub("0", str(name)) for name in names}) == 1:
         names = _by_numbers(names) if isinstance(names[0], str) else sorted(names)
     elif len(names) > 2 and _only_alphabetical(list(map(str, names))):
         require(
@@ -224,7 +224,9 @@ def _only_alphabetical(names: list[str]) -> bool:
 
 
 def _by_numbers(names: list[str]) -> list[str]:
-    """Refuses 31-01-2024, and 0.5 beside 0.25, which natural order would get wrong."""
+    """Refuses 01-02-2024, and 0.5 beside 0.25, which natural order would get wrong."""
+    if all(map(_COUNT_AND_YEAR.fullmatch, names)):  # as week5_2024
+        return sorted(names, key=lambda name: list(map(int, _DIGITS.findall(name)))[::-1])
     ordered = sorted(names, key=lambda name: list(map(int, _DIGITS.findall(name))))
     as_decimals = sorted(names, key=lambda name: list(map(float, _DECIMAL.findall(name))))
     require(
@@ -261,8 +263,8 @@ def _position(times: pd.Series[Any], given: TimeLike | None, default: int) -> in
 def _as_numbers(times: pd.Series[Any]) -> Floats:
     """The times, or the dates or the one varying number in the names, or else the positions."""
     texts = list(map(date_text, times))
-    dates = pd.DatetimeIndex(times) if times.dtype.kind == "M" else _dates_in(texts)
-    if not dates.hasnans:
+    dates = pd.DatetimeIndex(times) if times.dtype.kind == "M" else dates_in(texts)
+    if dates is not None:
         months = (12 * dates.year + dates.month).to_numpy(float)
         same_day = dates.day.nunique() == 1 or dates.is_month_end.all()
         seconds = (dates - dates[0]).total_seconds().to_numpy()
@@ -275,13 +277,6 @@ def _as_numbers(times: pd.Series[Any]) -> Floats:
         numbers = varying.to_numpy().ravel()
     are_times = len(numbers) == len(times) and (np.diff(numbers) > 0).all()
     return np.asarray(numbers if are_times else range(len(times)), dtype=float)
-
-
-def _dates_in(names: list[str]) -> pd.DatetimeIndex:
-    """The date in each name, or NaT."""
-    parts = pd.Series(names).str.extract(_DATE).fillna({2: "01", 3: "00", 4: "00", 5: "00"})
-    digits = parts.fillna("?").agg("".join, axis=1)
-    return pd.DatetimeIndex(pd.to_datetime(digits, format="%Y%m%d%H%M%S", errors="coerce"))
 
 
 def _whole_steps(times: Floats) -> Ints | None:

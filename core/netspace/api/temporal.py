@@ -189,6 +189,8 @@ def temporal(
     end: TimeLike | None = None,
     directed: bool = False,
     counts: bool = False,
+    weight: str | int | None = None,
+    unweighted: bool = False,
     neighbours: int = 5,
     permutations: int = 999,
     seed: int = 0,
@@ -224,6 +226,8 @@ def temporal(
         Keep each contact's direction.
     counts : bool, default False
         Weight each edge by the number of its contacts in the window, whatever their own weights.
+    weight, unweighted
+        As in `read_contacts`, for contacts that have yet to be read.
     neighbours : int, default 5
         The nearest snapshots to take for each.
     permutations : int, default 999
@@ -256,9 +260,15 @@ def temporal(
             named.definition.weights, f"{named.label} ignores weights, so `counts=True` has no use"
         )
 
+    is_ready = snapshots or _holds_graphs(contacts)
+    require(
+        (weight is None and not unweighted) or not (is_ready or isinstance(contacts, Contacts)),
+        "`weight=` and `unweighted=` apply only to contacts that have yet to be read",
+    )
+
     command = command_text("temporal", [named]) if named else "temporal"
     with running(command, db, jobs, executor, progress) as runner:
-        if snapshots or _holds_graphs(contacts):
+        if is_ready:
             require(
                 window is None and not directed and not counts,
                 "`window=`, `directed=` and `counts=` are for contacts, and these are snapshots",
@@ -271,8 +281,12 @@ def temporal(
                 raise InputError("give `window=` to cut contacts, or `snapshots=True`")
             length = parse_window(window)
             if not isinstance(contacts, Contacts):
-                contacts = read_contacts(contacts, time=time, unweighted=counts)
+                contacts = read_contacts(
+                    contacts, time=time, weight=weight, unweighted=unweighted or counts
+                )
             timeline = from_contacts(contacts, length, start, end, directed=directed, counts=counts)
+            if named:
+                _check_signs(named, timeline)
         if named:
             for_changes = _compare(timeline, named)
             for_period = [for_changes]
@@ -372,6 +386,17 @@ def _compare_by_default(
         log.info(f"{aligned.label} uses the weights, so the period is tested with it too")
         for_period.append(for_changes)
     return for_changes, for_period
+
+
+def _check_signs(bound: BoundDistance, timeline: Timeline) -> None:
+    """Contacts have no `negative=`, which is what the distance's own refusal would advise."""
+    if bound.definition.weights and not bound.definition.signed:
+        graphs = timeline.graphs.values()
+        require(
+            all(graph.edge_weights.min() >= 0 for graph in graphs),
+            f"{bound.label} is undefined on negative weights: give `unweighted=True`, or "
+            f'`distance="{aligned_default(graphs)[0].name}"`',
+        )
 
 
 def _check_size(bound: BoundDistance, nodes: int, snapshots: int) -> None:

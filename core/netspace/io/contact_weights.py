@@ -9,7 +9,12 @@ from netspace.io.columns import Column, data_columns
 from netspace.io.tables import Table
 
 _AMOUNT_WORDS = {"w", "weight", "count", "score", "strength", "amount", "duration", "rating"}
-_NO_AMOUNT_WORDS = {*NO_MEASURE_WORDS, *IDENTITY_WORDS, "end", "stop", "terminus"}
+_COUNT_HEADINGS = {"n", "counts", "weights", "freq", "frequency"}
+_NO_AMOUNT_WORDS = {
+    *NO_MEASURE_WORDS,
+    *IDENTITY_WORDS,
+    *("end", "stop", "terminus", "room", "place", "location", "site", "channel", "code"),
+}
 
 
 class WeightColumn(NamedTuple):
@@ -37,6 +42,8 @@ def weight_column(
     if named:
         return WeightColumn(named[0], certain=len(named) == 1)
     if len(spare) == len(numeric) == 1 and _NO_AMOUNT_WORDS.isdisjoint(words(names[spare[0]])):
-        # KONECT and SNAP write the weight between the nodes and the time.
-        return WeightColumn(spare[0], certain=max(nodes) < spare[0] < min(time))
+        # KONECT and SNAP write the weight between the nodes and the time, and no header.
+        is_between = max(nodes) < spare[0] < min(time)
+        is_count = names[spare[0]].casefold() in _COUNT_HEADINGS
+        return WeightColumn(spare[0], certain=is_count or (is_between and not table.names))
     return None

@@ -237,7 +237,10 @@ def _weights(lists: list[_ContactList], given: Column) -> Floats | None:
         with blaming(listed.path):
             if column := weight_column(listed.table, given, listed.time, listed.nodes):
                 found.append((listed, column))
-                values.append(listed.table.finite_numbers(column.position))
+                try:
+                    values.append(listed.table.finite_numbers(column.position))
+                except InputError as error:
+                    raise InputError(f"{error}: mend it, or give `unweighted=True`") from None
     if not found or (given is None and not np.ptp(np.concatenate(values))):
         return None
     for listed, column in found:

@@ -60,8 +60,9 @@ def _quality(contents: Contents, graphs: ns.Dataset) -> None:
     measures = table.filter(_MEASURES).select_dtypes("number")
     doubts = []
     for trait in ("weighted", "directed"):
-        if 0 < (count := sum(getattr(graph, trait) for graph in members)) < len(members):
-            doubts.append(f"Only {count:,} of the {len(members):,} networks are {trait}.")
+        lacking = [name for name, graph in graphs.items() if not getattr(graph, trait)]
+        if 0 < len(lacking) < len(members):
+            doubts.append(f"Not {trait}, unlike the others: {in_words(lacking)}.")
     if empty := [name for name, graph in graphs.items() if not graph.m]:
         doubts.append(f"Without any edge: {in_words(empty)}.")
     copies = Counter(graph.full_key for graph in members)

@@ -12,6 +12,11 @@ _NULL_COLUMNS = ["distance", "value", "null_mean", "null_sd", "z", "p_value", "p
 _MOST_NODES = {"cubic": 800, "quadratic": 10_000, "linear": float("inf")}
 """By a distance's cost: the size up to which a hundred evaluations take about a minute."""
 _MOST_NODES_FITTED = 5_000
+_FIT_METHOD = (
+    "Random-graph models were matched to each network in size and density, and told apart by "
+    "a random forest trained on their samples. A model is rejected if the network is further "
+    "from its samples than they are from each other."
+)
 
 
 def two_networks(graphs: ns.Dataset, nodes: ns.Nodes, seed: int) -> Contents:
@@ -23,8 +28,7 @@ def two_networks(graphs: ns.Dataset, nodes: ns.Nodes, seed: int) -> Contents:
         table["directed"] = [graph.directed for graph in (g, h)]
         table["loops dropped"] = [graph.loops for graph in (g, h)]
         section.table(table, "The two networks.")
-        shared = len(set(map(str, g.labels.tolist())) & set(map(str, h.labels.tolist())))
-        section.say(f"They have {counted(shared, 'node label')} in common.")
+        section.say(f"They have {counted(_shared_labels(g, h), 'node label')} in common.")
         default = ns.suitable_distance(graphs, nodes=nodes)
     contents.findings.append(
         f"{a} has {g.n:,} nodes and {g.m:,} edges, and {b} has {h.n:,} and {h.m:,}."
@@ -36,11 +40,6 @@ def two_networks(graphs: ns.Dataset, nodes: ns.Nodes, seed: int) -> Contents:
         _differences(contents, graphs, default, nodes)
     for name, graph in graphs.items():
         _model(contents, name, graph, seed)
-    contents.methods.append(
-        "Random-graph models were matched to each network in size and density, and told apart by "
-        "a random forest trained on their samples. A model is rejected if the network is further "
-        "from its samples than they are from each other."
-    )
     return contents
 
 
@@ -58,7 +57,7 @@ def _against_chance(contents: Contents, graphs: ns.Dataset, nodes: ns.Nodes, see
         ns.require(len(valued), f"no distance has a value: {values['note'].iloc[0]}")
         contents.distances += list(valued["distance"])
         if unsuited := list(values["distance"].drop(valued.index)):
-            section.say(f"{in_words(unsuited, 30)} have no value for these networks.")
+            section.say(f"These networks have no value under {in_words(unsuited, 30)}.")
         try:
             labels = list(valued["distance"])
             table = ns.against_null(
@@ -84,6 +83,8 @@ def _against_chance(contents: Contents, graphs: ns.Dataset, nodes: ns.Nodes, see
 def _closeness(table: pd.DataFrame, a: str, b: str) -> str:
     closer = table[table["p_adjusted"] <= ns.LEVEL].sort_values("z")
     chance = f"random networks with the degrees of {b}"
+    if not (table["null_sd"] > 0).any():
+        return f"They cannot be set against chance, since {chance} are all alike."
     if closer.empty:
         return f"None of {len(table)} distances finds {a} closer to {b} than to {chance}."
     return (
@@ -110,10 +111,20 @@ def _differences(contents: Contents, graphs: ns.Dataset, distance: str, nodes: n
                 f"{in_words(top['node'])}, with {top['share'].sum():.0%} together."
             )
         else:
-            contents.findings.append(
+            finding = (
                 f"Nothing shows that their nodes correspond, so they are compared by structure "
                 f"alone: {distance} is {table.attrs['value']:.3g}."
             )
+            if nodes == "same" and 0 < (shared := _shared_labels(g, h)) < max(g.n, h.n):
+                finding += (
+                    f" They share {counted(shared, 'label')}: if a label means the same node in "
+                    'both, `nodes="union"` compares them edge by edge.'
+                )
+            contents.findings.append(finding)
+
+
+def _shared_labels(g: ns.Graph, h: ns.Graph) -> int:
+    return len(set(map(str, g.labels.tolist())) & set(map(str, h.labels.tolist())))
 
 
 def _model(contents: Contents, name: str, graph: ns.Graph, seed: int) -> None:
@@ -133,3 +144,5 @@ def _model(contents: Contents, name: str, graph: ns.Graph, seed: int) -> None:
             if found.best
             else f"No probable model fits {name}. The closest is {found.closest}."
         )
+        if _FIT_METHOD not in contents.methods:
+            contents.methods.append(_FIT_METHOD)
