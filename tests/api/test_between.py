@@ -311,3 +311,11 @@ def test_titles_name_files_and_not_paths_or_hashes(tmp_path):
     assert titles(model, SPARSE) == ("rewire graph=0.graphml share=0.5", SPARSE)
     title = ns.against_null(*gnp(2, 0.5), model, "JAC", samples=3, jobs=0).attrs["model"]
     assert "graph=0.graphml" in title.split()
+
+
+def test_sides_that_name_the_same_subjects_are_pointed_out(caplog):
+    a, b = ({f"sub-{i}_ses-{s}": nx.path_graph(4 * s + i) for i in range(4)} for s in (1, 2))
+    ns.between(a, b, "DJS", paired=True, permutations=9, jobs=0)
+    assert "on both sides" not in caplog.text
+    ns.between(a, b, "DJS", permutations=9, jobs=0)
+    assert "4 subjects are on both sides" in caplog.text

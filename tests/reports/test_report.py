@@ -123,6 +123,15 @@ def test_two_networks(cli, small_fits):
     assert page.count("<img") == 3
 
 
+def test_two_networks_too_small_for_a_test_or_a_fit():
+    findings = " ".join(ns.report(nx.path_graph(3), nx.path_graph(2), jobs=0))
+    assert "They cannot be set against chance" in findings
+    assert "They share 2 labels" in findings
+    page = Path("report.html").read_text()
+    assert "random forest" not in page
+    assert "distances=" not in page
+
+
 def test_a_store(cli):
     with ns.Runner("lab.db", jobs=0, note=f"{HOSTILE} postgresql://ada:secret@db/lab"):
         ns.sweep("gnp", n=[10, 20], p=[0.2, 0.4, 0.6], pairs=3, distances="JAC")

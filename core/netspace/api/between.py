@@ -16,6 +16,7 @@ from netspace.api.groups import Group, SideLike, two_sides
 from netspace.api.models import UNSEEN, graphs_a_round, labelling_generator, with_labels_of
 from netspace.api.observations import (
     note_repeats,
+    note_shared_subjects,
     refuse_copies,
     require_one_kind,
     require_within_limit,
@@ -137,6 +138,8 @@ def between(
         if paired:
             partners = match_subjects(first, second)
             first, second = first.only(partners), second.only(partners.values())
+        else:
+            note_shared_subjects(first.graphs, second.graphs)
         real = [*first.graphs.values(), *second.graphs.values()]
         wanted = default_distances(real) if distances is None else distances
         chosen = resolve_distances(wanted, approximate=approximate, max_nodes=max_nodes)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -105,5 +105,18 @@ def repeated_subjects(facts: pd.DataFrame) -> tuple[str | None, int] | None:
         ids = facts[name].dropna()
         if 2 < ids.nunique() < len(ids):
             return name, ids.nunique()
-    in_names = [found[0] for name in facts.index if (found := _UP_TO_SUBJECT.match(str(name)))]
+    in_names = _subjects_in(facts.index)
     return (None, len(set(in_names))) if 2 < len(set(in_names)) < len(in_names) else None
+
+
+def note_shared_subjects(ours: Iterable[Any], theirs: Iterable[Any]) -> None:
+    """Ids may start again in each group, so only the user can tell whether sides are paired."""
+    if (shared := len(set(_subjects_in(ours)) & set(_subjects_in(theirs)))) > 2:
+        log.warning(
+            f"by their names, {shared:,} subjects are on both sides, and the test takes them as "
+            "different ones: give `paired=True` if they are the same"
+        )
+
+
+def _subjects_in(names: Iterable[Any]) -> list[str]:
+    return [found[0] for name in names if (found := _UP_TO_SUBJECT.match(str(name)))]
