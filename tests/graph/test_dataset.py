@@ -89,6 +89,13 @@ def test_rows_find_their_graphs(names, ids, rows):
     assert joined(names, ids) == rows
 
 
+def test_a_table_with_a_row_for_each_session():
+    names, ids = ["s-a_ses-2", "s-a_ses-1", "s-b_ses-1"], ["s-a", "s-a", "s-b"]
+    assert joined(names, ids, session=["ses-1", "ses-2", "ses-1"]) == ["r1", "r0", "r2"]
+    with pytest.raises(ns.InputError, match="on="):
+        joined(names, ids, group=[1, 2, 1])
+
+
 def test_a_count_in_another_column_is_not_taken_for_an_id():
     assert joined(["s-a_ses-1", "s-b_ses-1"], ["s-b", "s-a"], visits=[1, 2]) == ["r1", "r0"]
 

@@ -138,8 +138,10 @@ def _words(text: str) -> tuple[str, ...]:
 
 
 def _best(matches: Sequence[_Match]) -> list[_Match]:
-    """The one column that fits best, if the table has any."""
+    """The column that fits best, if the table has any, and one that tells its repeats apart."""
     ranked = sorted(matches, key=lambda match: match.strength, reverse=True)
+    if second := next((other for other in ranked[1:] if _settles(ranked[0], other)), None):
+        return [ranked[0], second]
     for rival in ranked[1:]:
         if rival.strength == ranked[0].strength and rival.rows != ranked[0].rows:
             raise InputError(
@@ -147,6 +149,13 @@ def _best(matches: Sequence[_Match]) -> list[_Match]:
                 "names, in different ways: choose the column of ids with `on=`"
             )
     return ranked[:1]
+
+
+def _settles(best: _Match, other: _Match) -> bool:
+    """As `ses-1` does for a subject's several rows. A bare number may be in a name by chance."""
+    left = [len(ours & theirs) for ours, theirs in zip(best.rows, other.rows, strict=True) if ours]
+    is_needed = any(len(rows) > 1 for rows in best.rows)
+    return is_needed and set(left) == {1} and not any(map(str.isdecimal, best.ids + other.ids))
 
 
 def _row_name(row: int, matches: Sequence[_Match]) -> str:
@@ -162,7 +171,7 @@ def _refuse_unclear(
             ids = some_of([_row_name(row, matches) for row in sorted(own)], 4)
             raise InputError(
                 f"the graph {name} matches {len(own)} rows by {columns} ({ids}): write the ids in "
-                "full, or give the columns that identify a row with `on=A,B`"
+                'full, or give the columns that identify a row, as in `on="subject,session"`'
             )
     used = [min(own) for own in rows if own]
     only = _row_name(used[0], matches)
