@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -38,27 +38,31 @@ def require_within_limit(graphs: int, distances: int) -> None:
 
 
 def require_one_kind(graphs: Mapping[Any, Graph]) -> None:
-    """Refuse a set of which only some have weights or direction: a test would find just that.
+    """Refuse a set of which only some have weights or direction: a test would find just that."""
+    for trait, remedy in (("weighted", "`unweighted=True`"), ("directed", "`directed=False`")):
+        having = sum(getattr(graph, trait) for graph in graphs.values())
+        names = lacking(trait, graphs)
+        require(
+            not names,
+            f"only {having:,} of {len(graphs):,} graphs are {trait}, which alone sets them apart "
+            f"from {some_of(names)}: mend the files, or give {remedy}",
+        )
 
-    A small graph may lack either by chance, as when all of its counts happen to be 1.
+
+def lacking(trait: str, graphs: Mapping[Any, Graph]) -> list[Any]:
+    """The graphs that are not "weighted", or not "directed", though others are.
+
+    A small one may lack either by chance, as when all its counts happen to be 1, and is not named.
     """
-    for trait, plain_share, remedy in (
-        ("weighted", _share_of_ones, "`unweighted=True`"),
-        ("directed", _share_both_ways, "`directed=False`"),
-    ):
-        having = [graph for graph in graphs.values() if getattr(graph, trait)]
-        if 0 < len(having) < len(graphs):
-            chance_an_edge = max(map(plain_share, having))
-            lacking = [
-                name
-                for name, graph in graphs.items()
-                if not getattr(graph, trait) and chance_an_edge**graph.m < _LEAST_CHANCE
-            ]
-            require(
-                not lacking,
-                f"only {len(having):,} of {len(graphs):,} graphs are {trait}, which alone sets "
-                f"them apart from {some_of(lacking)}: mend the files, or give {remedy}",
-            )
+    having = [graph for graph in graphs.values() if getattr(graph, trait)]
+    if len(having) in (0, len(graphs)):
+        return []
+    chance_an_edge = max(map(_share_of_ones if trait == "weighted" else _share_both_ways, having))
+    return [
+        name
+        for name, graph in graphs.items()
+        if not getattr(graph, trait) and chance_an_edge**graph.m < _LEAST_CHANCE
+    ]
 
 
 def _share_of_ones(graph: Graph) -> float:
@@ -101,5 +105,18 @@ def repeated_subjects(facts: pd.DataFrame) -> tuple[str | None, int] | None:
         ids = facts[name].dropna()
         if 2 < ids.nunique() < len(ids):
             return name, ids.nunique()
-    in_names = [found[0] for name in facts.index if (found := _UP_TO_SUBJECT.match(str(name)))]
+    in_names = _subjects_in(facts.index)
     return (None, len(set(in_names))) if 2 < len(set(in_names)) < len(in_names) else None
+
+
+def note_shared_subjects(ours: Iterable[Any], theirs: Iterable[Any]) -> None:
+    """Ids may start again in each group, so only the user can tell whether sides are paired."""
+    if (shared := len(set(_subjects_in(ours)) & set(_subjects_in(theirs)))) > 2:
+        log.warning(
+            f"by their names, {shared:,} subjects are on both sides, and the test takes them as "
+            "different ones: give `paired=True` if they are the same"
+        )
+
+
+def _subjects_in(names: Iterable[Any]) -> list[str]:
+    return [found[0] for name in names if (found := _UP_TO_SUBJECT.match(str(name)))]
