@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -20,7 +21,6 @@ from netspace.plugins.points import Point
 
 if TYPE_CHECKING:
     from netspace.engine.storage import RunStorage
-    from netspace.store.records import StoredGraph
 
 _SAMPLES_A_BATCH, _SIZE_OF_A_BATCH = 100, 200_000
 
@@ -56,38 +56,42 @@ class SampleDescriber:
         return map(self._job, batches(numbers, count))
 
     def _job(self, numbers: list[int]) -> Job[int]:
-        stored: dict[int, StoredGraph] = {}
+        graphs: Mapping[int, Any]  # as they are stored, or else as they are packed
         if self._storage:
-            stored, drawn = yield from self._sampler.stored(self._storage, self._point_id, numbers)
-            data = self._storage.records.graph_data({graph.id for graph in stored.values()})
-            packed = {number: data[graph.id] for number, graph in stored.items()}
+            graphs, drawn = yield from self._sampler.stored(self._storage, self._point_id, numbers)
         else:
             drawn = yield from self._sampler.draw(numbers)
-            packed = {number: graph.data for number, graph in drawn.graphs.items()}
+            graphs = drawn.graphs
         self.found.update(drawn.failures)
-        graphs = {number: unpack_graph(data) for number, data in packed.items()}
-        distinct = {graph: stored.get(number) for number, graph in graphs.items()}
-        values = yield from self._describe(list(distinct), list(filter(None, distinct.values())))
+        distinct = {graph.key: graph for graph in graphs.values()}
+        described = yield from self._describe(list(distinct.values()))
+        values = dict(zip(distinct, described, strict=True))
         for number, graph in graphs.items():
-            self.found[number] = DescribedSample(graph.n, graph.m, values[graph])
+            self.found[number] = DescribedSample(graph.nodes, graph.edges, values[graph.key])
         return len(numbers)
 
-    def _describe(
-        self, graphs: list[Graph], stored: list[StoredGraph]
-    ) -> Job[dict[Graph, list[Any]]]:
-        """A batch that is all in the store needs no worker."""
-        rows = np.arange(len(graphs))
+    def _describe(self, graphs: list[Any]) -> Job[list[list[Any]]]:
+        """Each graph's descriptors. If all are in the store, no graph is even read."""
+        stored, rows = graphs if self._storage else [], range(len(graphs))
         wanted = np.ones((len(graphs), len(self._keys)), dtype=bool)
-        batch = self._evaluator.with_stored(Batch(graphs, rows[:, None], wanted), stored)
-        values = {
-            graph: [batch.known.get(row, {}).get(key) for key in self._keys]
-            for row, graph in enumerate(graphs)
-        }
-        if any(value is None for own in values.values() for value in own):
-            result = yield from self._evaluator.describe(batch, stored)
-            for row, graph in enumerate(graphs):
-                values[graph] = [
-                    result.outcomes.missing[row, column] or result.described[row][key]
-                    for column, key in enumerate(self._keys)
-                ]
-        return values
+        batch = self._evaluator.with_stored(
+            Batch([], np.array(rows, dtype=int)[:, None], wanted), stored
+        )
+        values = [[batch.known.get(row, {}).get(key) for key in self._keys] for row in rows]
+        if all(value is not None for own in values for value in own):
+            return values
+        batch = replace(batch, graphs=self._unpacked(graphs))
+        result = yield from self._evaluator.describe(batch, stored)
+        return [
+            [
+                result.outcomes.missing[row, column] or result.described[row][key]
+                for column, key in enumerate(self._keys)
+            ]
+            for row in rows
+        ]
+
+    def _unpacked(self, graphs: list[Any]) -> list[Graph]:
+        if not self._storage:
+            return [unpack_graph(graph.data) for graph in graphs]
+        data = self._storage.records.graph_data({graph.id for graph in graphs})
+        return [unpack_graph(data[graph.id]) for graph in graphs]

@@ -124,7 +124,9 @@ class RunStorage:
         ids = self.records.known_ids(schema.graphs, [graph.full_key for graph in graphs])
         if new := [pack_graph(graph) for graph in graphs if graph.full_key not in ids]:
             ids |= {graph.key: graph.id for graph in self.records.add_graphs(new)}
-        return [StoredGraph(ids[graph.full_key], graph.full_key, graph.n) for graph in graphs]
+        return [
+            StoredGraph(ids[graph.full_key], graph.full_key, graph.n, graph.m) for graph in graphs
+        ]
 
     def outcomes(
         self, distances: Sequence[BoundDistance], graphs: Sequence[StoredGraph], pairs: Ints

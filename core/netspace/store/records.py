@@ -58,11 +58,12 @@ _FIND_DESCRIPTORS = sa.select(*descriptors.c["graph_id", "key", "data"]).where(
 
 
 class StoredGraph(NamedTuple):
-    """A graph in the store, without its edges."""
+    """A graph in the store, without its data."""
 
     id: int
     key: bytes
     nodes: int
+    edges: int
 
 
 def current_user() -> str:
@@ -142,7 +143,7 @@ class Records:
     def samples(self, point: int, seed: int, numbers: Collection[int]) -> dict[int, StoredGraph]:
         """Those of these samples that are stored."""
         query = (
-            sa.select(samples.c.number, graphs.c.id, graphs.c.key, graphs.c.nodes)
+            sa.select(samples.c.number, graphs.c.id, graphs.c.key, graphs.c.nodes, graphs.c.edges)
             .join(graphs)
             .where(samples.c.point_id == point, samples.c.seed == seed)
         )
@@ -163,7 +164,7 @@ class Records:
     def add_graphs(self, packed: Sequence[PackedGraph]) -> list[StoredGraph]:
         ids = self.register(graphs, [graph._asdict() for graph in packed])
         return [
-            StoredGraph(graph_id, graph.key, graph.nodes)
+            StoredGraph(graph_id, graph.key, graph.nodes, graph.edges)
             for graph_id, graph in zip(ids, packed, strict=True)
         ]
 

@@ -27,23 +27,26 @@ def _count_walks(starts: ns.Array, neighbours: ns.Array) -> tuple[ns.Ints, ns.In
     Two such walks with the same ends make a diamond if those are joined, and a square if not.
     """
     n = len(starts) - 1
-    triangles, reach, walks_to = np.zeros((3, n), np.int64)
-    last_beside, last_reached_from = np.full(n, -1), np.full(n, -1)
+    triangles, reach = np.zeros((2, n), np.int64)
+    walks_to, ends = np.zeros((2, n + 1), np.int64)
     diamonds = squares = 0
     for node in range(n):
         own = neighbours[starts[node] : starts[node + 1]]
-        last_beside[own] = node
-        closed = reached = 0
+        count = 0
         for middle in own:
             for end in neighbours[starts[middle] : starts[middle + 1]]:
-                earlier = walks_to[end] if last_reached_from[end] == node else 0
-                last_reached_from[end], walks_to[end] = node, earlier + 1
-                if last_beside[end] == node:
-                    closed += 1
-                    diamonds += earlier
-                elif end != node:
-                    reached += earlier == 0
-                    squares += earlier
+                ends[count] = end  # kept only if it is new, which needs no branch
+                count += walks_to[end] == 0
+                walks_to[end] += 1
+        walks_to[node] = closed = reached = 0
+        for end in own:
+            closed += walks_to[end]
+            diamonds += walks_to[end] * (walks_to[end] - 1) // 2
+            walks_to[end] = 0
+        for end in ends[:count]:
+            reached += walks_to[end] > 0
+            squares += walks_to[end] * (walks_to[end] - 1) // 2
+            walks_to[end] = 0
         triangles[node], reach[node] = closed // 2, reached
     return triangles, reach, diamonds // 2, squares // 2
 

@@ -87,7 +87,7 @@ def _estimated_largest(rng: np.random.Generator, matrix: Sparse, known: Sparse) 
     count = min(_MODES + _FILTER_SPARE, n - known_count)
     vectors = rng.standard_normal((n, count))
     identity = scipy.sparse.eye_array(n, format="csr")
-    values = np.zeros(count)
+    values: ns.Array = np.zeros(count)
     for _ in range(_FILTER_ROUNDS if count else 0):
         cut = np.clip(values[-1], 0, _HIGHEST_CUT)
         stretched = (2 * matrix + (1 - cut) * identity) / (1 + cut)
@@ -146,10 +146,8 @@ def community_modes(graph: ns.Graph) -> ns.Floats:
         return np.pad(values, (0, _MODES - len(values)))
     # No eigenvalue exceeds this. Scaled by it, they fill more of the range that the filter spans.
     bound = float((scales**2 * graph.degrees).max()) or 1
-    nothing = scipy.sparse.csr_array((graph.n, 0))
-    return bound * _estimated_largest(
-        _own_generator(graph), _scaled(graph, scales) / bound, nothing
-    )
+    matrix, nothing = _scaled(graph, scales / bound**0.5), scipy.sparse.csr_array((graph.n, 0))
+    return bound * _estimated_largest(_own_generator(graph), matrix, nothing)
 
 
 @ns.hookimpl

@@ -11,6 +11,8 @@ _TOLERANCE = 1e-7
 def is_feasible(degrees: ns.Floats) -> bool:
     """Whether the Erdős-Gallai inequalities hold strictly, which is when a fit exists."""
     n = len(degrees)
+    if degrees.max() >= n - 1:  # by far the commonest reason, and quick to see
+        return False
     ascending = np.sort(degrees)
     sums = np.concatenate([[0], ascending.cumsum()])
     top = np.arange(1, n + 1)

@@ -51,7 +51,7 @@ def _mean_area(a: ns.Floats, b: ns.Floats) -> float:
     total = 0.0
     for row in range(rows):
         total += areas[:, row].min()
-    return total / (rows * n * m)
+    return float(total / (rows * n * m))
 
 
 @ns.metric(
