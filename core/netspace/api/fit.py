@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from netspace.api.candidates import Candidate, Matched, Matcher, candidates_for
 from netspace.api.fit_result import TOGETHER, Fit, closest_model
@@ -168,7 +169,8 @@ class Fitter:
             raise InputError(f"no model could be fitted. {reasons}")
         features = [each.features for each in self._models.values()]
         weights = [each.weight for each in self._models.values()]
-        with ThreadPoolExecutor(1) as helper:  # both spend most of their time outside Python's lock
+        # Both sides mostly work outside Python's lock. BLAS's own threads would get in their way.
+        with threadpool_limits(1), ThreadPoolExecutor(1) as helper:
             classifier = helper.submit(Classifier, features, weights, seed)
             for model in self._models.values():
                 model.learn()

@@ -156,5 +156,5 @@ def _draw_band(axes: Axes, band: pd.DataFrame) -> None:
     values = band[["network", "low", "high"]].to_numpy()
     if values.max() > 50 * max(values.min(), 1):  # or a hub would flatten all the rest
         axes.set_yscale("symlog", linthresh=1, linscale=0.4)
-        axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
+        axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.12g}"))
         axes.set_ylim(bottom=None if values.min() < -1 else max(0.8 * values.min(), 0))
