@@ -131,6 +131,8 @@ def _terms(a: Colours, b: Colours) -> ns.Columns:
 @ns.metric("weisfeiler-lehman", kinds=["colours"], block=_block, terms=_terms)
 def weisfeiler_lehman(a: Colours, b: Colours) -> float:
     """The distance between the colour counts, each scaled to length 1."""
+    if all(map(np.array_equal, a, b)):  # as are most of the pairs that a block leaves over
+        return 0.0
     x, y = _unit_counts(a, b)
     return float(np.linalg.norm(x - y))
 
