@@ -75,7 +75,9 @@ def _correlation_matrices(count: int) -> Row:
         "site": rng.integers(101, 106, count),
     }
     data = ns.Dataset(list(map(np.corrcoef, signals))).with_columns(columns)
-    seconds = _seconds(lambda: ns.regress(data, by="group", adjust="age,site", jobs=0))
+    seconds = _seconds(
+        lambda: ns.regress(data, by="group", adjust="age,site", categorical="site", jobs=0)
+    )
     what = "regress, default distances, two groups with age and site"
     return Row(what, f"{count} correlation matrices", "Python", seconds)
 
