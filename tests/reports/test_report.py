@@ -132,6 +132,22 @@ def test_two_networks_too_small_for_a_test_or_a_fit():
     assert "distances=" not in page
 
 
+def test_two_networks_are_compared_without_what_only_one_has():
+    arcs = nx.DiGraph([(0, 1, {"weight": 5}), (1, 2, {"weight": 9})])
+    findings = " ".join(ns.report(nx.path_graph(3), arcs, jobs=0))
+    assert "the same network, edge for edge, but for the weights or direction" in findings
+
+    def distances_against(other):
+        ns.report(nx.path_graph(4), other, jobs=0)
+        return Path("report.html").read_text().partition("How far apart they are</h2>")[2]
+
+    end = "<h2>Which model"
+    assert (
+        distances_against(arcs).partition(end)[0]
+        == distances_against(nx.path_graph(3)).partition(end)[0]
+    )
+
+
 def test_a_store(cli):
     with ns.Runner("lab.db", jobs=0, note=f"{HOSTILE} postgresql://ada:secret@db/lab"):
         ns.sweep("gnp", n=[10, 20], p=[0.2, 0.4, 0.6], pairs=3, distances="JAC")

@@ -29,15 +29,24 @@ def two_networks(graphs: ns.Dataset, nodes: ns.Nodes, seed: int) -> Contents:
         table["loops dropped"] = [graph.loops for graph in (g, h)]
         section.table(table, "The two networks.")
         section.say(f"They have {counted(_shared_labels(g, h), 'node label')} in common.")
-        default = ns.suitable_distance(graphs, nodes=nodes)
+        if g.weighted != h.weighted:
+            section.say("Only one has weights, so they are compared without.")
+            g, h = g.as_unweighted(), h.as_unweighted()
+        if g.directed != h.directed:
+            section.say("Only one has direction, so they are compared without.")
+            g, h = g.as_undirected(), h.as_undirected()
+        compared = ns.Dataset({a: g, b: h})
+        default = ns.suitable_distance(compared, nodes=nodes)
     contents.findings.append(
         f"{a} has {g.n:,} nodes and {g.m:,} edges, and {b} has {h.n:,} and {h.m:,}."
     )
     if g == h:
-        contents.findings.append("They are the same network, edge for edge.")
+        is_exact = len(set(graphs.values())) == 1
+        apart = "" if is_exact else ", but for the weights or direction that only one has"
+        contents.findings.append(f"They are the same network, edge for edge{apart}.")
     else:
-        _against_chance(contents, graphs, nodes, seed)
-        _differences(contents, graphs, default, nodes)
+        _against_chance(contents, compared, nodes, seed)
+        _differences(contents, compared, default, nodes)
     for name, graph in graphs.items():
         _model(contents, name, graph, seed)
     return contents
