@@ -149,13 +149,10 @@ class RangedPoint(Point):
     def sample(self, seed: int, index: int) -> Graph:
         point = self.at(self.positions(seed, index, index + 1)[0])
         functions = self.ensemble.functions
-        variant = replace(self.ensemble, function=functions[index % len(functions)])
-        graph = (
-            replace(point, ensemble=variant)
-            .sample(seed, UNSEEN + index)
-            .as_unweighted()
-            .as_undirected()
-        )
+        function = functions[index % len(functions)]
+        if function is not self.ensemble.function:
+            point = replace(point, ensemble=replace(self.ensemble, function=function))
+        graph = point.sample(seed, UNSEEN + index).as_unweighted().as_undirected()
         if self.mean_degrees is None:
             return graph
         rng = np.random.default_rng(int(key_of("edges", self.values, seed, index), 16))

@@ -3,7 +3,7 @@
 import numpy as np
 
 import netspace as ns
-from netspace.numerics import compiled, profile, worth_compiling
+from netspace.numerics import compiled, neighbour_sums, profile, worth_compiling
 
 _SECONDS_A_WALK = 6e-7
 
@@ -16,7 +16,7 @@ def two_step_summary(graph: ns.Graph) -> tuple[ns.Floats, ns.Floats]:
     count = compiled(_count_walks) if is_long else _count_walks
     triangles, reach, diamonds, squares = count(adjacency.indptr, adjacency.indices)
     clustering = 2 * triangles / np.maximum(degrees * (degrees - 1), 1)
-    around = adjacency @ degrees / np.maximum(degrees, 1)
+    around = neighbour_sums(graph, degrees) / np.maximum(degrees, 1)
     profiles = [profile(each) for each in (degrees, clustering, triangles, around, reach)]
     return np.array(profiles), _subgraph_counts(graph, triangles, diamonds, squares)
 
